@@ -1,0 +1,173 @@
+/** Readable bytes kept after the last text in a buffer, so that loops may go four bytes at a time. */
+export const SLACK = 8;
+
+/** One stretch of memory under both of the views that text is read through. */
+export class Bytes {
+  readonly buffer: Buffer;
+  readonly view: DataView;
+
+  constructor(memory: ArrayBufferLike, offset = 0, length = memory.byteLength - offset) {
+    this.buffer = Buffer.from(memory, offset, length);
+    this.view = new DataView(memory, offset, length);
+  }
+
+  static allocate(capacity: number): Bytes {
+    return new Bytes(new ArrayBuffer(capacity + SLACK));
+  }
+
+  static over(array: ArrayBufferView): Bytes {
+    return new Bytes(array.buffer, array.byteOffset, array.byteLength);
+  }
+}
+
+/** UTF-8 text, as a window on bytes that belong to a batch. Whoever keeps it longer than the batch calls `keep`. */
+export class Text {
+  constructor(
+    readonly bytes: Bytes,
+    readonly start: number,
+    readonly end: number,
+  ) {}
+
+  toString(): string {
+    return this.bytes.buffer.toString('utf8', this.start, this.end);
+  }
+
+  /** A copy that stays valid. */
+  keep(): Text {
+    const out = beginText();
+    out.text(this);
+    return endText();
+  }
+}
+
+const LONGEST_LOOPED_COPY = 96;
+
+/** May overwrite up to three bytes after the copy. */
+export function copyBytes(from: Bytes, start: number, end: number, to: Bytes, at: number): void {
+  if (end - start > LONGEST_LOOPED_COPY) {
+    from.buffer.copy(to.buffer, at, start, end);
+    return;
+  }
+  const source = from.view;
+  const target = to.view;
+  for (let i = start, j = at; i < end; i += 4, j += 4) target.setInt32(j, source.getInt32(i, true), true);
+}
+
+/** Whether two stretches of `length` bytes are the same. */
+export function equalBytes(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
+  let i = 0;
+  for (; i + 4 <= length; i += 4) if (a.getInt32(aStart + i, true) !== b.getInt32(bStart + i, true)) return false;
+  const tail = a.getInt32(aStart + i, true) ^ b.getInt32(bStart + i, true);
+  return (tail & ((1 << ((length - i) << 3)) - 1)) === 0;
+}
+
+export function equalText(a: Text, b: Text): boolean {
+  const length = a.end - a.start;
+  return length === b.end - b.start && equalBytes(a.bytes.view, a.start, b.bytes.view, b.start, length);
+}
+
+/** Byte order, which for UTF-8 is code-point order. */
+export function compareBytes(
+  a: DataView,
+  aStart: number,
+  aEnd: number,
+  b: DataView,
+  bStart: number,
+  bEnd: number,
+): number {
+  const length = Math.min(aEnd - aStart, bEnd - bStart);
+  let i = 0;
+  while (i + 4 <= length && a.getInt32(aStart + i, true) === b.getInt32(bStart + i, true)) i += 4;
+  for (; i < length; i++) {
+    const difference = a.getUint8(aStart + i) - b.getUint8(bStart + i);
+    if (difference !== 0) return difference;
+  }
+  return aEnd - aStart - (bEnd - bStart);
+}
+
+export function compareText(a: Text, b: Text): number {
+  return compareBytes(a.bytes.view, a.start, a.end, b.bytes.view, b.start, b.end);
+}
+
+/** Appends to a buffer that grows. What stands before `start` is left behind in the old buffer when it does. */
+export class ByteWriter {
+  bytes: Bytes;
+  start = 0;
+  end = 0;
+  private capacity: number;
+
+  constructor(private readonly smallest = 256) {
+    this.bytes = Bytes.allocate(smallest);
+    this.capacity = smallest;
+  }
+
+  /** Makes room for `length` more bytes. It may replace `bytes` and move `end`. */
+  reserve(length: number): void {
+    if (this.end + length > this.capacity) this.grow(length);
+  }
+
+  byte(value: number): void {
+    this.reserve(1);
+    this.bytes.buffer[this.end++] = value;
+  }
+
+  copy(from: Bytes, start: number, end: number): void {
+    this.reserve(end - start);
+    copyBytes(from, start, end, this.bytes, this.end);
+    this.end += end - start;
+  }
+
+  text(text: Text): void {
+    this.copy(text.bytes, text.start, text.end);
+  }
+
+  string(value: string): void {
+    this.reserve(value.length * 3);
+    const buffer = this.bytes.buffer;
+    let copied = 0;
+    // A loop beats the call into Node for short ASCII.
+    if (value.length <= 32) {
+      for (; copied < value.length && value.charCodeAt(copied) < 0x80; copied++) {
+        buffer[this.end + copied] = value.charCodeAt(copied);
+      }
+    }
+    this.end += copied === value.length ? copied : buffer.write(value, this.end);
+  }
+
+  /** What has been written since `start`, not copied. */
+  written(): Buffer {
+    return this.bytes.buffer.subarray(this.start, this.end);
+  }
+
+  clear(): void {
+    this.start = 0;
+    this.end = 0;
+  }
+
+  private grow(length: number): void {
+    const kept = this.written();
+    this.capacity = Math.max(this.smallest, 2 * kept.length + length);
+    this.bytes = Bytes.allocate(this.capacity);
+    this.bytes.buffer.set(kept);
+    this.start = 0;
+    this.end = kept.length;
+  }
+}
+
+// New texts are cut from one buffer after another and never overwritten; the collector frees each buffer.
+const newTexts = new ByteWriter(1 << 15);
+
+/** Starts a new text. No other may be made until `endText`. */
+export function beginText(): ByteWriter {
+  newTexts.start = newTexts.end;
+  return newTexts;
+}
+
+export function endText(): Text {
+  return new Text(newTexts.bytes, newTexts.start, newTexts.end);
+}
+
+export function textOf(value: string): Text {
+  beginText().string(value);
+  return endText();
+}
