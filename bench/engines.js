@@ -55,7 +55,11 @@ export const chdb = {
   prepare() {
     if (!existsSync(here('node_modules/chdb'))) {
       console.error('Installing chdb (545 MB) into bench/node_modules');
-      execFileSync('npm', ['ci', '--no-audit', '--no-fund'], { cwd: here('.'), stdio: ['ignore', 2, 2] });
+      // The lock file pins only the Linux x64 binary, so `npm ci` would refuse it; this still follows the lock.
+      execFileSync('npm', ['install', '--no-save', '--no-audit', '--no-fund'], {
+        cwd: here('.'),
+        stdio: ['ignore', 2, 2],
+      });
     }
     return versionOf('node_modules/chdb');
   },
