@@ -1,0 +1,12 @@
+import type { FunctionDescriptor } from '../descriptors.js';
+import { arithmeticFunctions } from './arithmetic.js';
+import { clockFunctions } from './clock.js';
+import { extractFunctions } from './extract.js';
+import { truncateFunctions } from './truncate.js';
+
+export const timeFunctions: readonly FunctionDescriptor[] = [
+  ...arithmeticFunctions,
+  ...clockFunctions,
+  ...extractFunctions,
+  ...truncateFunctions,
+];
