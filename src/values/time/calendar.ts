@@ -74,6 +74,11 @@ export function daysInMonth(year: number, month: number): number {
   return (year & 3) === 0 && (year % 100 !== 0 || year % 400 === 0) ? 29 : 28;
 }
 
+export function lastDayOfMonth(days: number): number {
+  const civil = civilFromDays(days);
+  return days - civilDay(civil) + daysInMonth(civilYear(civil), civilMonth(civil));
+}
+
 export function isDayInRange(days: number): boolean {
   return days >= FIRST_DAY && days <= LAST_DAY;
 }

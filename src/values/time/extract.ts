@@ -1,6 +1,6 @@
 import type { CallSite, FunctionDescriptor, Overload } from '../descriptors.js';
 import { quoted, SluiceError } from '../errors.js';
-import { narrow } from '../exact.js';
+import { multiplyUnchecked, narrow, rescale, toDouble } from '../exact.js';
 import { type Text, textOf } from '../text.js';
 import { DOUBLE, type Exact, INTEGER, type Interval, type SqlType, TEXT, TIMESTAMP } from '../types.js';
 import {
@@ -18,7 +18,7 @@ import {
   quarterOf,
   yearOf,
 } from './calendar.js';
-import { DAYS_PER_MONTH } from './interval.js';
+import { DAYS_PER_MONTH, quotient, rest } from './interval.js';
 import {
   checkedTimestamp,
   DAY,
@@ -73,9 +73,6 @@ const TIME_FIELDS: Fields<number> = {
   hour: (time) => (time / HOUR) | 0,
   epoch: (time) => time,
 };
-
-const quotient = (value: number, divisor: number): number => Math.trunc(value / divisor) + 0;
-const rest = (value: number, divisor: number): number => value - quotient(value, divisor) * divisor;
 
 const INTERVAL_FIELDS: Fields<Interval> = {
   microsecond: ({ micros }) => rest(micros, MINUTE),
@@ -150,10 +147,6 @@ function fieldReader(name: string, kind: Kind, zone: Zone, asDouble: boolean): R
   return asDouble && scale > 0 ? (value) => toDouble(read(value), scale) : read;
 }
 
-function toDouble(scaled: Exact, scale: number): number {
-  return typeof scaled === 'number' ? scaled / 10 ** scale : Number(`${scaled}e-${scale}`);
-}
-
 function resultType(scale: number, asDouble: boolean): SqlType {
   return scale === 0 ? INTEGER : asDouble ? DOUBLE : { kind: 'decimal', scale, trimmed: true };
 }
@@ -170,8 +163,8 @@ function extraction(kind: Kind, asDouble: boolean): Overload {
     implement: (site) => {
       const readerOf = prepared(site, 0, (name): Reader<never> => {
         const read = fieldReader(name, kind, zoneOf(site), asDouble);
-        const factor = 10n ** BigInt(scaleAt(site) - scaleOfField(name));
-        return asDouble || factor === 1n ? read : (value) => narrow(BigInt(read(value)) * factor);
+        const [from, to] = [scaleOfField(name), scaleAt(site)];
+        return asDouble || from === to ? read : (value) => rescale(read(value), from, to);
       });
       return (field: Text, value: never) => readerOf(field)(value);
     },
@@ -272,6 +265,8 @@ export const extractFunctions: readonly FunctionDescriptor[] = [
   ),
   fieldFunction(['epoch_ms'], 'Milliseconds since 1970; or, given those, the timestamp.', '1709634615500', [
     ...epochMilliseconds,
-    plain(['integer'], TIMESTAMP, (milliseconds: Exact) => checkedTimestamp(narrow(BigInt(milliseconds) * 1000n))),
+    plain(['integer'], TIMESTAMP, (milliseconds: Exact) =>
+      checkedTimestamp(multiplyUnchecked(milliseconds, MILLISECOND)),
+    ),
   ]),
 ];

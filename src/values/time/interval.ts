@@ -1,10 +1,14 @@
-import { SluiceError } from '../errors.js';
+import { divisionByZero } from '../exact.js';
 import type { Interval } from '../types.js';
 import { outOfRange } from './calendar.js';
 import { DAY, roundToEven, SECOND } from './micros.js';
 
 export const DAYS_PER_MONTH = 30;
 const SECONDS_PER_DAY = 86_400;
+
+// The fields of an interval divide towards zero. Neither of these gives -0.
+export const quotient = (value: number, divisor: number): number => Math.trunc(value / divisor) + 0;
+export const rest = (value: number, divisor: number): number => value - quotient(value, divisor) * divisor;
 
 /** Months and days have 32 bits. The time part must be a safe integer, which is about 2.5 million hours. */
 export function validInterval(months: number, days: number, micros: number): Interval | undefined {
@@ -31,7 +35,7 @@ export function scaleInterval({ months, days, micros }: Interval, factor: number
 }
 
 export function divideInterval({ months, days, micros }: Interval, divisor: number): Interval {
-  if (divisor === 0) throw new SluiceError('DIVISION_BY_ZERO', 'division by zero');
+  if (divisor === 0) divisionByZero();
   return spillFractions(months / divisor, days / divisor, micros / divisor);
 }
 
@@ -74,8 +78,8 @@ export function justifyInterval({ months, days, micros }: Interval): Interval {
 }
 
 function carry(large: number, small: number, ratio: number): [large: number, small: number] {
-  const whole = large + Math.trunc(small / ratio);
-  const rest = small % ratio;
-  const borrowed = whole * rest < 0 ? Math.sign(whole) : 0;
-  return [whole - borrowed, rest + borrowed * ratio];
+  const whole = large + quotient(small, ratio);
+  const left = rest(small, ratio);
+  const borrowed = whole * left < 0 ? Math.sign(whole) : 0;
+  return [whole - borrowed, left + borrowed * ratio];
 }

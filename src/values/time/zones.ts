@@ -11,10 +11,12 @@ export interface Zone {
   readonly fixed: number | undefined;
   /** The offset at an instant, given in seconds since 1970. */
   offsetAt(seconds: number): number;
+  /** Such as CEST, where the zone has a well-known one at that instant. */
+  abbreviationAt(seconds: number): string | undefined;
 }
 
 export function fixedZone(offset: number): Zone {
-  return { fixed: offset, offsetAt: () => offset };
+  return { fixed: offset, offsetAt: () => offset, abbreviationAt: () => (offset === 0 ? 'UTC' : undefined) };
 }
 
 export const UTC = fixedZone(0);
@@ -39,12 +41,17 @@ export function toInstant(wallClock: Exact, zone: Zone): Exact {
 
 const CACHED_DAYS = 1 << 15;
 const LAST_SECOND_OF_INTL = 8.64e12;
+const ABBREVIATING_LOCALES = ['en-US', 'en-GB', 'en-AU', 'en-IN', 'en-ZA', 'en-CA', 'en-HK', 'ja-JP'];
+
+const intlTime = (seconds: number): number => Math.min(seconds, LAST_SECOND_OF_INTL) * 1000;
 
 /** A zone of the IANA database. Intl takes microseconds to answer, so each day is asked about once. */
 class RegionZone implements Zone {
   readonly fixed = undefined;
   /** For each day: its number, the second from which the later offset holds (0 if unfilled), and both offsets. */
   private readonly days = new Int32Array(4 * CACHED_DAYS);
+  private readonly abbreviations = new Map<string, string | undefined>();
+  private namers: readonly Intl.DateTimeFormat[] | undefined = undefined;
 
   constructor(private readonly format: Intl.DateTimeFormat) {}
 
@@ -54,6 +61,24 @@ class RegionZone implements Zone {
     const days = this.days;
     if (days[at] !== day || days[at + 1] === 0) this.learn(day, at);
     return seconds - day * SECONDS_PER_DAY < days[at + 1] ? days[at + 2] : days[at + 3];
+  }
+
+  /** Intl gives a zone's abbreviation only in the English of its own part of the world. */
+  abbreviationAt(seconds: number): string | undefined {
+    const offset = this.offsetAt(seconds);
+    const key = `${Math.floor(seconds / SECONDS_PER_DAY)} ${offset}`;
+    if (!this.abbreviations.has(key)) {
+      const { timeZone } = this.format.resolvedOptions();
+      this.namers ??= ABBREVIATING_LOCALES.map(
+        (locale) => new Intl.DateTimeFormat(locale, { timeZone, timeZoneName: 'short' }),
+      );
+      const names = this.namers.map((namer) => namer.format(intlTime(seconds)).split(' ').at(-1) ?? '');
+      this.abbreviations.set(
+        key,
+        names.find((name) => /^[A-Z]+$/.test(name)),
+      );
+    }
+    return this.abbreviations.get(key);
   }
 
   /** No zone changes its offset twice in a day. */
@@ -71,7 +96,7 @@ class RegionZone implements Zone {
   }
 
   private ask(seconds: number): number {
-    const [, offset] = this.format.format(Math.min(seconds, LAST_SECOND_OF_INTL) * 1000).split('GMT');
+    const [, offset] = this.format.format(intlTime(seconds)).split('GMT');
     return parseOffset(offset) ?? 0;
   }
 }
