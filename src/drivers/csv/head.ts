@@ -1,0 +1,49 @@
+import { isUtf8 } from 'node:buffer';
+import { SluiceError } from '../../values/errors.js';
+import type { CsvInput } from './layout.js';
+import { countLines, nextLine, previousLine } from './lines.js';
+import type { Piece } from './rows.js';
+
+/** The first bytes of a file, from where its table may start. */
+export interface Head extends Piece {
+  /** Named by a first line such as `sep=;`. */
+  readonly statedDelimiter?: string;
+  /** The first line opens a Markdown code block. */
+  readonly isFenced: boolean;
+}
+
+const BYTE_ORDER_MARK = 0xefbbbf;
+const LONGEST_DIRECTIVE = 32;
+
+/** Reads up to `length` bytes of the file's first `size`, and passes over `skip` lines. */
+export function readHead(input: CsvInput, size: number, length: number, skip: number | undefined): Head {
+  const isLast = length >= size;
+  const bytes = input.read(0, Math.min(length, size));
+  const buffer = bytes.buffer;
+  // A line that is cut short may end in half a character.
+  const end = isLast ? size : previousLine(buffer, length);
+  let start = end >= 3 && buffer.readUIntBE(0, 3) === BYTE_ORDER_MARK ? 3 : 0;
+  checkEncoding(input.name, buffer, end);
+  for (let line = 0; line < (skip ?? 0) && start < end; line++) start = nextLine(buffer, start, end);
+
+  const opening = buffer.toString('utf8', start, Math.min(start + LONGEST_DIRECTIVE, end));
+  const statedDelimiter = /^"?sep=([^\r\n"])"?(?:\1*|[,;]*)(?:[\r\n]|$)/i.exec(opening)?.[1];
+  const isFenced = opening.startsWith('```') && /^```\w*[\r\n]/.test(opening);
+  if (statedDelimiter !== undefined || isFenced) start = nextLine(buffer, start, end);
+  return { bytes, position: 0, start, end, isLast, statedDelimiter, isFenced };
+}
+
+function checkEncoding(file: string, buffer: Buffer, end: number): void {
+  // ASCII letters in UTF-16 are valid UTF-8, with a zero byte beside each.
+  const hasZeros =
+    end >= 4 && (buffer[0] === 0) !== (buffer[1] === 0) && (buffer[0] + buffer[2] === 0 || buffer[1] + buffer[3] === 0);
+  if (!hasZeros && isUtf8(buffer.subarray(0, end))) return;
+  let at = 0;
+  while (!hasZeros && isUtf8(buffer.subarray(at, nextLine(buffer, at, end)))) at = nextLine(buffer, at, end);
+  const line = countLines(buffer, at) + 1;
+  throw new SluiceError('BAD_ROW', `line ${line} of ${file} is not UTF-8 text`, {
+    file,
+    line,
+    hint: "Name the file's encoding, as in read_csv(…, encoding => 'windows-1252') or encoding => 'utf-16'.",
+  });
+}
