@@ -1,9 +1,10 @@
 import type { FunctionDescriptor, Overload } from '../descriptors.js';
+import { fallible, infallible } from '../functions/define.js';
 import { DATE, type Exact, INTEGER, INTERVAL, type Interval, TIME, TIMESTAMP, TIMESTAMPTZ } from '../types.js';
 import { addMonths, checkedDate } from './calendar.js';
 import { addIntervals, divideInterval, intervalOf, justifyHours, negateInterval, scaleInterval } from './interval.js';
 import { checkedTimestamp, daysOf, shift, timeOf, timestampAt } from './micros.js';
-import { infallible, plain, zoned } from './overloads.js';
+import { zoned } from './overloads.js';
 import { toInstant, toWallClock, UTC, type Zone } from './zones.js';
 
 /** Months and then days move the wall clock; the rest is elapsed time. `sign` is -1 to subtract. */
@@ -27,11 +28,11 @@ function elapsed(later: Exact, earlier: Exact): Interval {
 /** The overloads that `+` and `-` share. */
 function moves(sign: number): Overload[] {
   return [
-    plain(['date', 'integer'], DATE, (days: number, count: Exact) => checkedDate(days + sign * Number(count))),
-    plain(['date', 'interval'], TIMESTAMP, (days: number, by: Interval) =>
+    fallible(['date', 'integer'], DATE, (days: number, count: Exact) => checkedDate(days + sign * Number(count))),
+    fallible(['date', 'interval'], TIMESTAMP, (days: number, by: Interval) =>
       addInterval(timestampAt(days, 0), by, UTC, sign),
     ),
-    plain(['timestamp', 'interval'], TIMESTAMP, (wallClock: Exact, by: Interval) =>
+    fallible(['timestamp', 'interval'], TIMESTAMP, (wallClock: Exact, by: Interval) =>
       addInterval(wallClock, by, UTC, sign),
     ),
     zoned(
@@ -39,9 +40,7 @@ function moves(sign: number): Overload[] {
       TIMESTAMPTZ,
       (zone) => (instant: Exact, by: Interval) => addInterval(instant, by, zone, sign),
     ),
-    infallible(
-      plain(['time', 'interval'], TIME, (time: number, by: Interval) => timeOf(shift(time, sign * by.micros))),
-    ),
+    infallible(['time', 'interval'], TIME, (time: number, by: Interval) => timeOf(shift(time, sign * by.micros))),
   ];
 }
 
@@ -63,10 +62,12 @@ export const arithmeticFunctions: readonly FunctionDescriptor[] = [
     summary: 'Adds days or a time to a date, or an interval to a date, time, timestamp or interval.',
     example: ["DATE '2024-01-31' + INTERVAL '1 month'", '2024-02-29 00:00:00'],
     overloads: [
-      plain(['interval', 'interval'], INTERVAL, addIntervals),
+      fallible(['interval', 'interval'], INTERVAL, addIntervals),
       ...[
         ...moves(1),
-        plain(['date', 'time'], TIMESTAMP, (days: number, time: number) => checkedTimestamp(timestampAt(days, time))),
+        fallible(['date', 'time'], TIMESTAMP, (days: number, time: number) =>
+          checkedTimestamp(timestampAt(days, time)),
+        ),
       ].flatMap(eitherOrder),
     ],
   },
@@ -75,25 +76,25 @@ export const arithmeticFunctions: readonly FunctionDescriptor[] = [
     summary: 'Subtracts days or an interval. Two dates differ by days; two times or timestamps by an interval.',
     example: ["DATE '2024-03-01' - DATE '2024-02-01'", '29'],
     overloads: [
-      infallible(plain(['date', 'date'], INTEGER, (a: number, b: number) => a - b)),
-      infallible(plain(['timestamp', 'timestamp'], INTERVAL, elapsed)),
-      infallible(plain(['timestamptz', 'timestamptz'], INTERVAL, elapsed)),
-      infallible(plain(['time', 'time'], INTERVAL, (a: number, b: number) => intervalOf(0, 0, a - b))),
-      plain(['interval', 'interval'], INTERVAL, (a: Interval, b: Interval) => addIntervals(a, negateInterval(b))),
+      infallible(['date', 'date'], INTEGER, (a: number, b: number) => a - b),
+      infallible(['timestamp', 'timestamp'], INTERVAL, elapsed),
+      infallible(['timestamptz', 'timestamptz'], INTERVAL, elapsed),
+      infallible(['time', 'time'], INTERVAL, (a: number, b: number) => intervalOf(0, 0, a - b)),
+      fallible(['interval', 'interval'], INTERVAL, (a: Interval, b: Interval) => addIntervals(a, negateInterval(b))),
       ...moves(-1),
-      plain(['interval'], INTERVAL, negateInterval),
+      fallible(['interval'], INTERVAL, negateInterval),
     ],
   },
   {
     names: ['*'],
     summary: 'Multiplies an interval by a number.',
     example: ["INTERVAL '1 month' * 1.5", '1 mon 15 days'],
-    overloads: eitherOrder(plain(['interval', 'double'], INTERVAL, scaleInterval)),
+    overloads: eitherOrder(fallible(['interval', 'double'], INTERVAL, scaleInterval)),
   },
   {
     names: ['/'],
     summary: 'Divides an interval by a number.',
     example: ["INTERVAL '1 day' / 4", '06:00:00'],
-    overloads: [plain(['interval', 'double'], INTERVAL, divideInterval)],
+    overloads: [fallible(['interval', 'double'], INTERVAL, divideInterval)],
   },
 ];

@@ -76,7 +76,8 @@ function castLiteral(text: Text, kind: TypeKind, settings: Settings): Exact {
 
 export function refuseText(text: Text, kind: TypeKind): never {
   const value = text.toString();
-  throw new SluiceError('INVALID_VALUE', `${quoted(value)} is not a valid ${kind}`, { value, hint: hintFor(value) });
+  const hint = hintFor(value);
+  throw new SluiceError('INVALID_VALUE', `${quoted(value)} is not a valid ${kind}`, hint ? { value, hint } : { value });
 }
 
 function hintFor(value: string): string | undefined {

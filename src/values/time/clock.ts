@@ -1,9 +1,10 @@
 import type { FunctionDescriptor, Overload } from '../descriptors.js';
 import { SluiceError } from '../errors.js';
+import { fallible } from '../functions/define.js';
 import type { Text } from '../text.js';
 import { DATE, type Exact, type Interval, type SqlType, TIME, TIMESTAMP, TIMESTAMPTZ } from '../types.js';
-import { checkedTimestamp, daysOf, SECOND, timeOf } from './micros.js';
-import { plain, prepared, zoneOf } from './overloads.js';
+import { checkedTimestamp, daysOf, SECOND, timeOf, timestampAt } from './micros.js';
+import { prepared, zoneOf } from './overloads.js';
 import { argumentZone, fixedZone, toInstant, toWallClock, type Zone } from './zones.js';
 
 // The present moment, and moving between instants and wall clocks.
@@ -31,7 +32,7 @@ function conversions(from: 'timestamp' | 'timestamptz', returns: SqlType, conver
         return (zone: Text, value: Exact) => checkedTimestamp(convert(value, zoneNamed(zone)));
       },
     },
-    plain(['interval', from], returns, (offset: Interval, value: Exact) =>
+    fallible(['interval', from], returns, (offset: Interval, value: Exact) =>
       checkedTimestamp(convert(value, intervalZone(offset))),
     ),
   ];
@@ -71,6 +72,14 @@ export const clockFunctions: readonly FunctionDescriptor[] = [
     overloads: [
       ...conversions('timestamptz', TIMESTAMP, toWallClock),
       ...conversions('timestamp', TIMESTAMPTZ, toInstant),
+      {
+        parameters: ['text', 'date'],
+        returns: TIMESTAMP,
+        implement: (site) => {
+          const [ownZone, zoneNamed] = [zoneOf(site), prepared(site, 0, argumentZone)];
+          return (zone: Text, days: number) => toWallClock(toInstant(timestampAt(days, 0), ownZone), zoneNamed(zone));
+        },
+      },
     ],
   },
 ];

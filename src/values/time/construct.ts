@@ -1,12 +1,13 @@
 import type { FunctionDescriptor, Overload, Parameter } from '../descriptors.js';
 import { SluiceError } from '../errors.js';
-import type { Text } from '../text.js';
+import { fallible } from '../functions/define.js';
+import { type Text, textOf } from '../text.js';
 import { DATE, type Exact, INTERVAL, type Interval, TIME, TIMESTAMP, TIMESTAMPTZ } from '../types.js';
 import { lastDayOfMonth, validDate } from './calendar.js';
 import { refuseText, timeCaster } from './casts.js';
 import { intervalOf } from './interval.js';
 import { checkedTimestamp, HOUR, MINUTE, roundToEven, SECOND, timestampAt, validTime } from './micros.js';
-import { plain, prepared, zoned } from './overloads.js';
+import { prepared, zoned } from './overloads.js';
 import { parseInterval } from './parse-interval.js';
 import { truncateInterval, unitNamed } from './truncate.js';
 import { argumentZone, toInstant, writtenZone } from './zones.js';
@@ -45,7 +46,18 @@ function makeInterval(...amounts: Exact[]): Interval {
   );
 }
 
-/** Overloads that do what a cast to date does. */
+/** The qualifier is a unit, or a range such as `day to second`. Only `minute to second` reads `1:30` differently. */
+function qualifiedReader(qualifier: string): (amount: Text) => Interval {
+  const [first, last = first] = qualifier.split(/ to /i).map(unitNamed);
+  const hasNoHours = first === 'minute' && last === 'second';
+  return (amount) => {
+    const text = hasNoHours ? textOf(amount.toString().replace(/(?<![\d:])\d+:\d+(?![\d:])/, '0:$&')) : amount;
+    const interval = parseInterval(text, last) ?? refuseText(amount, 'interval');
+    return last === 'second' || last === 'week' ? interval : truncateInterval(interval, last);
+  };
+}
+
+/** An overload that does what a cast to date does. */
 function castsToDate(kind: 'timestamp' | 'timestamptz' | 'date' | 'text'): Overload {
   return {
     parameters: [kind],
@@ -60,19 +72,19 @@ export const constructFunctions: readonly FunctionDescriptor[] = [
     names: ['make_date'],
     summary: 'A date from year, month and day.',
     example: ['make_date(2024, 3, 5)', '2024-03-05'],
-    overloads: [plain(FIELDS.slice(0, 3), DATE, makeDate)],
+    overloads: [fallible(FIELDS.slice(0, 3), DATE, makeDate)],
   },
   {
     names: ['make_time'],
     summary: 'A time from hour, minute and seconds.',
     example: ['make_time(10, 30, 15.5)', '10:30:15.5'],
-    overloads: [plain(FIELDS.slice(3), TIME, makeTime)],
+    overloads: [fallible(FIELDS.slice(3), TIME, makeTime)],
   },
   {
     names: ['make_timestamp'],
     summary: 'A timestamp from year, month, day, hour, minute and seconds.',
     example: ['make_timestamp(2024, 3, 5, 10, 30, 0)', '2024-03-05 10:30:00'],
-    overloads: [plain(FIELDS, TIMESTAMP, makeTimestamp)],
+    overloads: [fallible(FIELDS, TIMESTAMP, makeTimestamp)],
   },
   {
     names: ['make_timestamptz'],
@@ -102,7 +114,7 @@ export const constructFunctions: readonly FunctionDescriptor[] = [
     summary: 'An interval from years, months, weeks, days, hours, mins and secs. Those left out are 0.',
     example: ['make_interval(0, 1, 0, 2, 3)', '1 mon 2 days 03:00:00'],
     overloads: Array.from({ length: MAKE_INTERVAL_ARGUMENTS.length + 1 }, (_, count) =>
-      plain(
+      fallible(
         MAKE_INTERVAL_ARGUMENTS.slice(0, count).map((name) => (name === 'secs' ? 'double' : 'integer')),
         INTERVAL,
         makeInterval,
@@ -118,12 +130,8 @@ export const constructFunctions: readonly FunctionDescriptor[] = [
         parameters: ['text', 'text'],
         returns: INTERVAL,
         implement: (site) => {
-          const unitOf = prepared(site, 1, unitNamed);
-          return (amount: Text, name: Text) => {
-            const unit = unitOf(name);
-            const interval = parseInterval(amount, unit) ?? refuseText(amount, 'interval');
-            return unit === 'second' || unit === 'week' ? interval : truncateInterval(interval, unit);
-          };
+          const readerOf = prepared(site, 1, qualifiedReader);
+          return (amount: Text, qualifier: Text) => readerOf(qualifier)(amount);
         },
       },
     ],

@@ -1,6 +1,7 @@
 import type { CallSite, FunctionDescriptor, Overload } from '../descriptors.js';
 import { quoted, SluiceError } from '../errors.js';
 import { multiplyUnchecked, narrow, rescale, toDouble } from '../exact.js';
+import { constantText, fallible } from '../functions/define.js';
 import { type Text, textOf } from '../text.js';
 import { DOUBLE, type Exact, INTEGER, type Interval, type SqlType, TEXT, TIMESTAMP } from '../types.js';
 import {
@@ -31,7 +32,7 @@ import {
   timestampAt,
   unitsOf,
 } from './micros.js';
-import { constantText, plain, prepared, zoneOf } from './overloads.js';
+import { prepared, zoneOf } from './overloads.js';
 import { findUnit } from './units.js';
 import { offsetOf, toWallClock, type Zone } from './zones.js';
 
@@ -154,7 +155,7 @@ function resultType(scale: number, asDouble: boolean): SqlType {
 /** A field that is not a constant may be any, so its result has the finest scale. */
 function extraction(kind: Kind, asDouble: boolean): Overload {
   const scaleAt = (site: CallSite): number => {
-    const name = constantText(site, 0);
+    const name = constantText(site, 0)?.toString();
     return name === undefined ? FINEST_SCALE : scaleOfField(name);
   };
   return {
@@ -265,7 +266,7 @@ export const extractFunctions: readonly FunctionDescriptor[] = [
   ),
   fieldFunction(['epoch_ms'], 'Milliseconds since 1970; or, given those, the timestamp.', '1709634615500', [
     ...epochMilliseconds,
-    plain(['integer'], TIMESTAMP, (milliseconds: Exact) =>
+    fallible(['integer'], TIMESTAMP, (milliseconds: Exact) =>
       checkedTimestamp(multiplyUnchecked(milliseconds, MILLISECOND)),
     ),
   ]),

@@ -1,10 +1,11 @@
 import type { FunctionDescriptor, Overload } from '../descriptors.js';
 import { quoted, SluiceError } from '../errors.js';
+import { constantText, fallible } from '../functions/define.js';
 import { type ByteWriter, beginText, endText, type Text } from '../text.js';
 import { DATE, type Exact, type SqlType, TEXT, TIMESTAMP, TIMESTAMPTZ } from '../types.js';
 import { outOfRange } from './calendar.js';
-import { checkedTimestamp, DAY, roundToEven, SECOND, timestampAt } from './micros.js';
-import { constantText, plain, prepared, zoneOf } from './overloads.js';
+import { checkedTimestamp, roundToEven, SECOND, SECONDS_PER_DAY, timestampAt } from './micros.js';
+import { prepared, zoneOf } from './overloads.js';
 import { formatKind, PatternReader } from './pattern.js';
 import { type Element, strftimeElements, templateElements } from './pattern-syntax.js';
 import { intervalWriter, timestampWriter } from './pattern-writer.js';
@@ -56,7 +57,8 @@ function refuse(text: Text, pattern: Text): never {
 function strptime(onMismatch: (text: Text, format: Text) => null): Overload {
   return {
     parameters: ['text', 'text'],
-    returns: (site) => (formatKind(constantText(site, 1) ?? '') === 'timestamptz' ? TIMESTAMPTZ : TIMESTAMP),
+    returns: (site) =>
+      formatKind(constantText(site, 1)?.toString() ?? '') === 'timestamptz' ? TIMESTAMPTZ : TIMESTAMP,
     implement: (site, result) => {
       const readerOf = prepared(site, 1, (format) => {
         if (result.kind === 'timestamp' && formatKind(format) === 'timestamptz') {
@@ -93,7 +95,7 @@ const SECONDS_FROM_1970_TO_2000 = 946_684_800;
 function fromEpoch(seconds: number): Exact {
   const micros = roundToEven((seconds - SECONDS_FROM_1970_TO_2000) * SECOND);
   if (!Number.isFinite(micros)) throw outOfRange('timestamp');
-  const days = SECONDS_FROM_1970_TO_2000 / (DAY / SECOND);
+  const days = SECONDS_FROM_1970_TO_2000 / SECONDS_PER_DAY;
   return checkedTimestamp(timestampAt(days, micros));
 }
 
@@ -113,7 +115,7 @@ export const formattingFunctions: readonly FunctionDescriptor[] = [
     summary: "The instant some seconds after 1970, or the one that a text names by one of PostgreSQL's patterns.",
     example: ["to_timestamp('05 Mar 2024 14:30', 'DD Mon YYYY HH24:MI')", '2024-03-05 14:30:00+00'],
     overloads: [
-      plain(['double'], TIMESTAMPTZ, fromEpoch),
+      fallible(['double'], TIMESTAMPTZ, fromEpoch),
       byTemplate(TIMESTAMPTZ, (reader, text, zone) => reader.read(text, zone)),
     ],
   },

@@ -1,10 +1,9 @@
 import { divisionByZero } from '../exact.js';
 import type { Interval } from '../types.js';
 import { outOfRange } from './calendar.js';
-import { DAY, roundToEven, SECOND } from './micros.js';
+import { DAY, roundToEven, SECOND, SECONDS_PER_DAY } from './micros.js';
 
 export const DAYS_PER_MONTH = 30;
-const SECONDS_PER_DAY = 86_400;
 
 // The fields of an interval divide towards zero. Neither of these gives -0.
 export const quotient = (value: number, divisor: number): number => Math.trunc(value / divisor) + 0;

@@ -18,7 +18,7 @@ const LONGEST_LITERAL = 128;
 const RELATIVE_DAYS = ['yesterday', 'today', 'tomorrow'];
 
 const CLOCK = /(?:^|t|\s)(\d\d?):(\d\d?)(?::(\d\d?)(\.\d+)?)?(?:\s*([ap]m)\b)?/;
-const COMPACT_CLOCK = /(?:(?<=^\d{8}|^\d{4}-\d\d-\d\d)[t\s]|^t?)(\d\d)(\d\d)(\d\d)?(\.\d+)?(?=$|[\sz+])/;
+const COMPACT_CLOCK = /(?:(?<=^\d{8}|^\d{4}-\d\d-\d\d)[t\s]|^t?)(\d\d)(\d\d)(\d\d)?(\.\d+)?(?=$|[\sz+]|(?<=.{6})-)/;
 const ZONE = /^[+-][\d:]+$|^[a-z][\w/+:-]*$/;
 
 export function parseLiteral(source: string, settings: Settings): Literal | undefined {
@@ -39,7 +39,11 @@ export function parseLiteral(source: string, settings: Settings): Literal | unde
   const words = (clock ? text.replace(clock[0], ' ') : text).split(/[\s,]+/).filter(Boolean);
   const era = take(words, (word) => (word === 'bc' || word === 'ad' ? word : undefined));
   take(words, (word) => nameNumber(DAY_NAMES, word));
-  const zone = take(words, (word) => (ZONE.test(word) && !isDateWord(word) ? writtenZone(word) : undefined));
+  // Asking Intl about a word is slow, so only a text that may be a date gets that far.
+  const mayHaveZone = clock !== null || words.some((word) => /\d{3}/.test(word) || RELATIVE_DAYS.includes(word));
+  const zone = take(words, (word) =>
+    mayHaveZone && ZONE.test(word) && !isDateWord(word) ? writtenZone(word) : undefined,
+  );
   if (words.length === 0) return clock ? { time, zone } : undefined;
 
   const date = words.join(' ');

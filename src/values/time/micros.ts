@@ -11,6 +11,7 @@ export const SECOND = 1_000_000;
 export const MINUTE = 60_000_000;
 export const HOUR = 3_600_000_000;
 export const DAY = 86_400_000_000;
+export const SECONDS_PER_DAY = 86_400;
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 /** Days that leave room for thousands more in the same safe integer. */

@@ -1,12 +1,8 @@
 import type { CallSite, Implementation, Overload, Parameter } from '../descriptors.js';
-import { Text } from '../text.js';
+import { constantText } from '../functions/define.js';
+import type { Text } from '../text.js';
 import type { SqlType } from '../types.js';
 import { sessionZone, type Zone } from './zones.js';
-
-/** An overload that needs nothing from its call site. */
-export function plain(parameters: readonly Parameter[], returns: SqlType, run: Implementation): Overload {
-  return { parameters, returns, implement: () => run };
-}
 
 /** An overload that depends on the session's time zone. */
 export function zoned(
@@ -17,17 +13,8 @@ export function zoned(
   return { parameters, returns, implement: (site) => make(zoneOf(site)) };
 }
 
-export function infallible(overload: Overload): Overload {
-  return { ...overload, infallible: true };
-}
-
 export function zoneOf(site: CallSite): Zone {
   return sessionZone(site.settings.timezone);
-}
-
-export function constantText(site: CallSite, index: number): string | undefined {
-  const constant = site.constants[index];
-  return constant instanceof Text ? constant.toString() : undefined;
 }
 
 const MOST_PREPARED = 1000;
@@ -36,7 +23,7 @@ const MOST_PREPARED = 1000;
 export function prepared<T>(site: CallSite, index: number, prepare: (argument: string) => T): (argument: Text) => T {
   const constant = constantText(site, index);
   if (constant !== undefined) {
-    const only = prepare(constant);
+    const only = prepare(constant.toString());
     return () => only;
   }
   const known = new Map<string, T>();

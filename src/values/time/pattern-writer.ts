@@ -15,7 +15,7 @@ import {
   yearOf,
 } from './calendar.js';
 import { quotient, rest } from './interval.js';
-import { DAY, daysOf, HOUR, MINUTE, SECOND, shift, timeOf } from './micros.js';
+import { DAY, daysOf, HOUR, MINUTE, SECOND, SECONDS_PER_DAY, shift, timeOf } from './micros.js';
 import { type Element, type FieldElement, OFFSET_WIDTHS, type PatternField } from './pattern-syntax.js';
 import { printOffset } from './print.js';
 import { MINUS, ZERO } from './scan.js';
@@ -79,7 +79,8 @@ const DATE_GETTERS: Partial<Record<PatternField, Getter>> = {
   offsetMinute: ({ offset }) => quotient(Math.abs(offset), 60) % 60,
 };
 
-const epochSeconds = ({ days, time, offset }: Parts): number => days * (DAY / SECOND) + quotient(time, SECOND) - offset;
+const epochSeconds = ({ days, time, offset }: Parts): number =>
+  days * SECONDS_PER_DAY + quotient(time, SECOND) - offset;
 
 const INTERVAL_GETTERS: Partial<Record<PatternField, Getter>> = {
   year: ({ months }) => quotient(months, 12),
@@ -121,7 +122,8 @@ function fieldWriter({ field, width, pad, words, ordinals }: FieldElement, get: 
   const padByte = (pad || '0').charCodeAt(0);
   return (out, parts) => {
     const value = get(parts);
-    writeNumber(out, value, fewest, padByte);
+    // PostgreSQL counts a fraction's sign as one of its digits.
+    writeNumber(out, value, value < 0 && field === 'fraction' ? fewest - 1 : fewest, padByte);
     if (ordinals) out.string(ordinalSuffix(Math.abs(value), ordinals));
   };
 }

@@ -1,12 +1,13 @@
-import { unsupported } from '../errors.js';
-import type { Text } from '../text.js';
+import { ByteWriter, equalBytes, type Text } from '../text.js';
 import type { Exact } from '../types.js';
 import { daysFromCivil, isDayInRange, JULIAN_DAY_OF_1970, startOfIsoYear, validDate, yearOf } from './calendar.js';
-import { DAY, SECOND, timestampAt } from './micros.js';
+import { SECOND, SECONDS_PER_DAY, timestampAt } from './micros.js';
 import type { TimestampKind } from './parse.js';
-import { type Element, type FieldElement, type PatternField, strftimeElements } from './pattern-syntax.js';
+import { Action, NO_BYTE, type Rules, Slot, type Step, stepsOf, type Word } from './pattern-steps.js';
+import { type Element, type PatternField, strftimeElements } from './pattern-syntax.js';
 import {
   FAILED,
+  hasWord,
   hourOfDay,
   isDigit,
   isLetter,
@@ -18,6 +19,7 @@ import {
   scanFraction,
   scanned,
   scanOffset,
+  twoDigits,
   ZERO,
 } from './scan.js';
 import { sessionZone, toInstant, writtenZone, type Zone } from './zones.js';
@@ -31,7 +33,17 @@ import { sessionZone, toInstant, writtenZone, type Zone } from './zones.js';
 export function strptimeParser(format: string, zone: string): (text: Text) => Exact | undefined {
   const reader = new PatternReader(strftimeElements(format), 'strptime');
   const localZone = sessionZone(zone);
-  return (text) => reader.read(text, localZone);
+  // Neighbouring lines of a log mostly share their timestamp.
+  const last = new ByteWriter();
+  let value: Exact | undefined;
+  return (text) => {
+    const length = text.end - text.start;
+    if (length === last.end && equalBytes(text.bytes.view, text.start, last.bytes.view, 0, length)) return value;
+    last.clear();
+    last.text(text);
+    value = reader.read(text, localZone);
+    return value;
+  };
 }
 
 const ZONE_FIELDS: readonly PatternField[] = ['offset', 'offsetHour', 'zone', 'epoch'];
@@ -47,135 +59,28 @@ export function formatKind(format: string): TimestampKind {
   return hasField(elements, ZONE_FIELDS) ? 'timestamptz' : hasField(elements, CLOCK_FIELDS) ? 'timestamp' : 'date';
 }
 
-// Where each field is kept while a text is read.
-const YEAR = 0;
-const MONTH = 1;
-const DAY_OF_MONTH = 2;
-const HOUR = 3;
-const MINUTE = 4;
-const SECONDS = 5;
-const MICROS = 6;
-const MERIDIEM = 7;
-const OFFSET = 8;
-const OFFSET_MINUTE = 9;
-const ERA = 10;
-const DAY_OF_YEAR = 11;
-const WEEK = 12;
-const WEEKDAY = 13;
-const JULIAN = 14;
-const SECOND_OF_DAY = 15;
-const IGNORED = 16;
-
-// biome-ignore format: a table
-const SLOTS: Partial<Record<PatternField, number>> = {
-  year: YEAR, yearEnding: YEAR, isoYear: YEAR, isoYearEnding: YEAR, era: ERA, quarter: IGNORED, month: MONTH,
-  day: DAY_OF_MONTH, dayOfYear: DAY_OF_YEAR, isoDayOfYear: DAY_OF_YEAR, julian: JULIAN, epoch: SECOND_OF_DAY,
-  isoWeek: WEEK, weekOfYear: WEEK, dayOfWeek: WEEKDAY, isoDayOfWeek: WEEKDAY, dayOfWeekFromOne: IGNORED,
-  hour: HOUR, hour12: HOUR, meridiem: MERIDIEM, minute: MINUTE, second: SECONDS, secondOfDay: SECOND_OF_DAY,
-  fraction: MICROS, offset: OFFSET, offsetHour: OFFSET, offsetMinute: OFFSET_MINUTE, zone: IGNORED,
-};
-
-// What a step reads.
-const BYTE = 0;
-const NUMBER = 1;
-const WORD = 2;
-const UTC_OFFSET = 3;
-const FRACTION = 4;
-const SHORT_YEAR = 5;
-const BLANKS = 6;
-const SEPARATOR = 7;
-const ZONE_NAME = 8;
-const ORDINAL = 9;
-const SIGNED = 10;
-
-const NO_BYTE = -1;
-const LONGEST_NUMBER = 12;
-
-class Step {
-  /** The byte that must follow. Taking it here halves the number of steps. */
-  terminator = NO_BYTE;
-
-  constructor(
-    readonly action: number,
-    readonly slot = IGNORED,
-    readonly fewest = 0,
-    readonly most = 0,
-    readonly words: readonly Buffer[] = [],
-  ) {}
-}
-
-/** `strptime` wants the whole text to fit. PostgreSQL's `template` lets blanks, separators and the end differ. */
-type Rules = 'strptime' | 'template';
-
-function fieldStep({ field, width, words }: FieldElement, isDelimited: boolean, rules: Rules): Step {
-  const slot = SLOTS[field];
-  if (slot === undefined) throw unsupported(`reading ${field.replace(/[A-Z]/g, ' $&').toLowerCase()} by a pattern`);
-  if (field === 'zone') return new Step(ZONE_NAME);
-  if (words)
-    return new Step(
-      WORD,
-      slot,
-      0,
-      0,
-      words.map((word) => Buffer.from(word.toLowerCase())),
-    );
-  if (field === 'offset' || field === 'offsetHour') return new Step(UTC_OFFSET, slot);
-  if (field === 'epoch') return new Step(SIGNED, slot, 1, LONGEST_NUMBER);
-  if (field === 'fraction') return new Step(FRACTION, slot, 1, isDelimited ? 9 : width);
-  const isOpenEnded = (rules === 'template' && isDelimited) || field === 'julian' || field === 'secondOfDay';
-  const fewest = rules === 'strptime' && slot === YEAR ? width : 1;
-  const action = field === 'yearEnding' || field === 'isoYearEnding' ? SHORT_YEAR : NUMBER;
-  return new Step(action, slot, fewest, isOpenEnded ? LONGEST_NUMBER : width);
-}
-
-function stepsOf(elements: readonly Element[], rules: Rules): Step[] {
-  const steps: Step[] = [];
-  const addByte = (byte: number): void => {
-    const last = steps.at(-1);
-    if (rules === 'template') steps.push(new Step(SEPARATOR, IGNORED, byte));
-    else if (last?.terminator === NO_BYTE) last.terminator = byte;
-    else steps.push(Object.assign(new Step(BYTE), { terminator: byte }));
-  };
-  for (const [index, element] of elements.entries()) {
-    if (typeof element === 'string') {
-      Buffer.from(element).forEach(addByte);
-      continue;
-    }
-    const next = elements.at(index + 1);
-    const isDelimited = typeof next === 'object' ? next.words !== undefined : !/^\d/.test(next ?? '');
-    if (rules === 'template' || (element.pad === ' ' && !element.words)) steps.push(new Step(BLANKS));
-    steps.push(fieldStep(element, isDelimited || element.pad === '', rules));
-    if (element.ordinals) steps.push(new Step(ORDINAL));
-  }
-  return steps;
-}
-
 function skipBlanks(bytes: Uint8Array, start: number, end: number): number {
   let at = start;
   while (at < end && bytes[at] === SPACE) at++;
   return at;
 }
 
-/** The longest of the words that stands here, in any letter case. */
-function scanWord(bytes: Uint8Array, at: number, end: number, words: readonly Buffer[]): number {
-  const initial = bytes[at] | LOWER_CASE;
-  let longest = 0;
+/** The first of the words that stands here, in any letter case. The longest come first. */
+function scanWord(bytes: Uint8Array, at: number, end: number, words: readonly Word[]): number {
+  const start = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (LOWER_CASE * 0x010101);
   for (let index = 0; index < words.length; index++) {
-    const word = words[index];
-    if (word[0] !== initial || word.length <= longest || at + word.length > end) continue;
-    let same = 1;
-    while (same < word.length && (bytes[at + same] | LOWER_CASE) === word[same]) same++;
-    if (same < word.length) continue;
-    longest = same;
-    scanned.value = index;
+    const { head, mask, tail, length, value } = words[index];
+    if ((start & mask) !== head || at + length > end || (length > 3 && !hasWord(bytes, at + 3, end, tail))) continue;
+    scanned.value = value;
+    return at + length;
   }
-  return longest === 0 ? FAILED : at + longest;
+  return FAILED;
 }
 
 export class PatternReader {
   private readonly steps: readonly Step[];
-  private readonly values = new Float64Array(IGNORED + 1);
-  private readonly defaults = new Float64Array(IGNORED + 1);
+  private readonly values = new Float64Array(Slot.IGNORED + 1);
+  private readonly defaults = new Float64Array(Slot.IGNORED + 1);
   private readonly isStrict: boolean;
   private readonly hasOffset: boolean;
   private readonly hasTwelveHours: boolean;
@@ -187,15 +92,17 @@ export class PatternReader {
     this.steps = stepsOf(elements, rules);
     this.isStrict = rules === 'strptime';
     this.hasOffset = has('offset', 'offsetHour', 'epoch');
-    this.hasTwelveHours = has('hour12') || (has('meridiem') && !has('hour'));
+    this.hasTwelveHours = has('hour12', 'meridiem');
     if (has('julian')) this.dateForm = 'julian';
     else if (has('month') && has('day')) this.dateForm = 'civil';
     else if (has('isoWeek')) this.dateForm = 'isoWeek';
     else if (has('isoDayOfYear')) this.dateForm = 'isoOrdinal';
     else this.dateForm = has('dayOfYear') ? 'ordinal' : has('weekOfYear') ? 'week' : 'civil';
-    for (const slot of [MONTH, DAY_OF_MONTH, DAY_OF_YEAR, WEEK, WEEKDAY]) this.defaults[slot] = 1;
-    this.defaults[YEAR] = has('epoch') ? 1970 : this.isStrict ? 1900 : 0;
-    this.values.set(this.defaults);
+    for (const slot of [Slot.MONTH, Slot.DAY_OF_MONTH, Slot.DAY_OF_YEAR, Slot.WEEK, Slot.WEEKDAY])
+      this.defaults[slot] = 1;
+    this.defaults[Slot.YEAR] = has('epoch') ? 1970 : this.isStrict ? 1900 : 0;
+    this.defaults[Slot.HOUR] = this.hasTwelveHours ? 12 : 0;
+    this.reset();
   }
 
   /** The instant, taking a text with no offset to be on the wall clock of `zone`. */
@@ -220,7 +127,11 @@ export class PatternReader {
     for (let index = 0; index < steps.length; index++) {
       const step = steps[index];
       if (at >= end && !isStrict) return true;
-      if (step.action === NUMBER) {
+      const pair = step.action === Action.NUMBER && step.most === 2 && at + 2 <= end ? twoDigits(bytes, at) : FAILED;
+      if (pair >= 0) {
+        values[step.slot] = pair;
+        at += 2;
+      } else if (step.action === Action.NUMBER) {
         const start = at;
         const limit = Math.min(end, at + step.most);
         let value = 0;
@@ -228,7 +139,7 @@ export class PatternReader {
         if (at - start < step.fewest) return false;
         values[step.slot] = value;
       } else {
-        at = this.scanOther(step, text.bytes.buffer, at, end);
+        at = this.scanOther(step, bytes, at, end);
         if (at === FAILED) return false;
         values[step.slot] = scanned.value;
       }
@@ -246,26 +157,23 @@ export class PatternReader {
 
   private scanOther(step: Step, bytes: Buffer, at: number, end: number): number {
     switch (step.action) {
-      case WORD: {
-        const next = scanWord(bytes, at, end, step.words);
-        if (step.slot === MONTH) scanned.value++;
-        return next;
-      }
-      case UTC_OFFSET:
+      case Action.WORD:
+        return scanWord(bytes, at, end, step.words);
+      case Action.UTC_OFFSET:
         return scanOffset(bytes, at, end);
-      case FRACTION:
+      case Action.FRACTION:
         return scanFraction(bytes, at, Math.min(end, at + step.most));
-      case SHORT_YEAR:
+      case Action.SHORT_YEAR:
         return this.scanShortYear(step, bytes, at, end);
-      case BLANKS:
+      case Action.BLANKS:
         return skipBlanks(bytes, at, end);
-      case SEPARATOR:
+      case Action.SEPARATOR:
         return skipSeparator(step.fewest, bytes, at, end);
-      case ZONE_NAME:
+      case Action.ZONE_NAME:
         return this.scanZoneName(bytes, at, end);
-      case ORDINAL:
+      case Action.ORDINAL:
         return Math.min(end, at + 2);
-      case SIGNED: {
+      case Action.EPOCH: {
         const isNegative = bytes[at] === MINUS;
         const next = scanDigits(bytes, isNegative ? at + 1 : at, Math.min(end, at + step.most));
         if (isNegative) scanned.value = 0 - scanned.value;
@@ -296,35 +204,42 @@ export class PatternReader {
   private wallClock(): Exact | undefined {
     const values = this.values;
     const days = this.days();
-    const hour = this.hasTwelveHours ? hourOfDay(values[HOUR], values[MERIDIEM] === 1) : values[HOUR];
-    if (days === undefined || hour < 0 || hour > 23 || values[MINUTE] > 59 || values[SECONDS] > 59) return undefined;
-    const offset = values[OFFSET] + Math.sign(values[OFFSET] || 1) * values[OFFSET_MINUTE] * 60;
-    const seconds = (hour * 60 + values[MINUTE]) * 60 + values[SECONDS] + values[SECOND_OF_DAY] - offset;
-    const moreDays = Math.floor(seconds / (DAY / SECOND));
-    return timestampAt(days + moreDays, (seconds - moreDays * (DAY / SECOND)) * SECOND + values[MICROS]);
+    const hour = this.hour();
+    if (days === undefined || hour < 0 || values[Slot.MINUTE] > 59 || values[Slot.SECONDS] > 59) return undefined;
+    const ofDay = (hour * 60 + values[Slot.MINUTE]) * 60 + values[Slot.SECONDS] + values[Slot.SECOND_OF_DAY];
+    if (ofDay >= SECONDS_PER_DAY) return undefined;
+    const seconds = ofDay + values[Slot.EPOCH] - values[Slot.OFFSET];
+    const moreDays = Math.floor(seconds / SECONDS_PER_DAY);
+    return timestampAt(days + moreDays, (seconds - moreDays * SECONDS_PER_DAY) * SECOND + values[Slot.MICROS]);
+  }
+
+  private hour(): number {
+    const hour = this.values[Slot.HOUR];
+    if (!this.hasTwelveHours) return hour;
+    return hour === 0 ? FAILED : hourOfDay(hour, this.values[Slot.MERIDIEM] === 1);
   }
 
   private days(): number | undefined {
     const values = this.values;
-    const year = values[ERA] === 1 ? 1 - values[YEAR] : values[YEAR];
-    if (this.dateForm === 'civil') return validDate(year, values[MONTH], values[DAY_OF_MONTH]);
-    if (validDate(year, 1, 1) === undefined || values[WEEK] < 1 || values[WEEK] > 53) return undefined;
+    const year = values[Slot.ERA] === 1 ? 1 - values[Slot.YEAR] : values[Slot.YEAR];
+    if (this.dateForm === 'civil') return validDate(year, values[Slot.MONTH], values[Slot.DAY_OF_MONTH]);
+    if (validDate(year, 1, 1) === undefined || values[Slot.WEEK] < 1 || values[Slot.WEEK] > 53) return undefined;
     const days = this.countedDays(year);
     return isDayInRange(days) && (this.dateForm !== 'ordinal' || yearOf(days) === year) ? days : undefined;
   }
 
   private countedDays(year: number): number {
     const values = this.values;
-    const weeks = 7 * (values[WEEK] - 1);
+    const weeks = 7 * (values[Slot.WEEK] - 1);
     switch (this.dateForm) {
       case 'julian':
-        return values[JULIAN] - JULIAN_DAY_OF_1970;
+        return values[Slot.JULIAN] - JULIAN_DAY_OF_1970;
       case 'isoWeek':
-        return startOfIsoYear(year) + weeks + ((values[WEEKDAY] + 6) % 7);
+        return startOfIsoYear(year) + weeks + ((values[Slot.WEEKDAY] + 6) % 7);
       case 'isoOrdinal':
-        return startOfIsoYear(year) + values[DAY_OF_YEAR] - 1;
+        return startOfIsoYear(year) + values[Slot.DAY_OF_YEAR] - 1;
       default:
-        return daysFromCivil(year, 1, weeks + values[DAY_OF_YEAR]);
+        return daysFromCivil(year, 1, weeks + values[Slot.DAY_OF_YEAR]);
     }
   }
 }

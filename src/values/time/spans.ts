@@ -1,15 +1,16 @@
 import type { FunctionDescriptor, Overload } from '../descriptors.js';
 import { subtractIntegers } from '../exact.js';
+import { fallible } from '../functions/define.js';
 import type { Text } from '../text.js';
 import { BOOLEAN, type Exact, INTEGER, INTERVAL, type Interval } from '../types.js';
 import { addInterval } from './arithmetic.js';
 import { dayOfMonth, lastDayOfMonth, mondayOf, monthNumber } from './calendar.js';
 import { intervalOf, justifyDays, justifyHours, justifyInterval, negateInterval } from './interval.js';
-import { DAY, daysOf, floorTo, shift, timeOf, timestampAt, unitsOf } from './micros.js';
-import { plain, prepared, zoneOf } from './overloads.js';
+import { DAY, daysOf, floorTo, SECOND, shift, timeOf, timestampAt, unitsOf } from './micros.js';
+import { prepared, zoneOf } from './overloads.js';
 import { unitNamed } from './truncate.js';
 import { UNIT_LENGTHS, type Unit } from './units.js';
-import { toWallClock, UTC, type Zone } from './zones.js';
+import { offsetOf, toWallClock, UTC, type Zone } from './zones.js';
 
 // What lies between two moments.
 
@@ -53,7 +54,13 @@ function ages(kind: 'timestamp' | 'timestamptz'): Overload[] {
 function boundaryCounter(unit: Unit, zone: Zone): (from: Exact, to: Exact) => Exact {
   const [part, length] = UNIT_LENGTHS[unit];
   if (unit === 'microsecond') return (from, to) => subtractIntegers(to, from);
-  if (part === 'micros') return (from, to) => unitsOf(to, length) - unitsOf(from, length);
+  if (part === 'micros') {
+    // One offset for both, so that a change of the clocks adds no hour.
+    return (from, to) => {
+      const offset = offsetOf(from, zone) * SECOND;
+      return unitsOf(shift(to, offset), length) - unitsOf(shift(from, offset), length);
+    };
+  }
   const ofDays = part === 'months' ? monthNumber : unit === 'week' ? mondayOf : (days: number) => days;
   const number = (instant: Exact): number => Math.floor(ofDays(daysOf(toWallClock(instant, zone))) / length);
   return (from, to) => number(to) - number(from);
@@ -128,18 +135,18 @@ export const spanFunctions: readonly FunctionDescriptor[] = [
     names: ['justify_hours'],
     summary: 'Turns each 24 hours of an interval into a day.',
     example: ["justify_hours(INTERVAL '50 hours')", '2 days 02:00:00'],
-    overloads: [plain(['interval'], INTERVAL, justifyHours)],
+    overloads: [fallible(['interval'], INTERVAL, justifyHours)],
   },
   {
     names: ['justify_days'],
     summary: 'Turns each 30 days of an interval into a month.',
     example: ["justify_days(INTERVAL '65 days')", '2 mons 5 days'],
-    overloads: [plain(['interval'], INTERVAL, justifyDays)],
+    overloads: [fallible(['interval'], INTERVAL, justifyDays)],
   },
   {
     names: ['justify_interval'],
     summary: 'Does both justify_hours and justify_days, and gives all parts one sign.',
     example: ["justify_interval(INTERVAL '1 month -1 hour')", '29 days 23:00:00'],
-    overloads: [plain(['interval'], INTERVAL, justifyInterval)],
+    overloads: [fallible(['interval'], INTERVAL, justifyInterval)],
   },
 ];

@@ -1,11 +1,12 @@
 import type { FunctionDescriptor, Overload } from '../descriptors.js';
 import { quoted, SluiceError } from '../errors.js';
+import { fallible } from '../functions/define.js';
 import type { Text } from '../text.js';
 import { DATE, type Exact, type Interval, TIMESTAMP, TIMESTAMPTZ } from '../types.js';
 import { addMonths, dayOfMonth, daysFromCivil, mondayOf, monthNumber, yearOf } from './calendar.js';
 import { intervalOf } from './interval.js';
 import { checkedTimestamp, DAY, daysOf, floorTo, remainderOf, SECOND, shift, timestampAt } from './micros.js';
-import { plain, prepared, zoned, zoneOf } from './overloads.js';
+import { prepared, zoned, zoneOf } from './overloads.js';
 import { findUnit, UNIT_LENGTHS, UNITS, type Unit } from './units.js';
 import { argumentZone, offsetOf, toInstant, toWallClock, UTC, type Zone } from './zones.js';
 
@@ -141,8 +142,8 @@ export const truncateFunctions: readonly FunctionDescriptor[] = [
     summary: 'The start of the bin that holds a timestamp, for bins of one width counted from an origin.',
     example: ["date_bin('15 minutes', TIMESTAMP '2024-03-05 10:44:00', TIMESTAMP '2024-01-01')", '2024-03-05 10:30:00'],
     overloads: [
-      plain(['interval', 'timestamp', 'timestamp'], TIMESTAMP, bin),
-      plain(['interval', 'timestamptz', 'timestamptz'], TIMESTAMPTZ, bin),
+      fallible(['interval', 'timestamp', 'timestamp'], TIMESTAMP, bin),
+      fallible(['interval', 'timestamptz', 'timestamptz'], TIMESTAMPTZ, bin),
     ],
   },
   {
@@ -151,14 +152,16 @@ export const truncateFunctions: readonly FunctionDescriptor[] = [
       'As date_bin, but the width may be whole months and the origin left out: it is then Monday 2000-01-03, or for months 2000-01-01.',
     example: ["time_bucket(INTERVAL '5 minutes', TIMESTAMP '2024-03-05 10:44:00')", '2024-03-05 10:40:00'],
     overloads: [
-      plain(['interval', 'timestamp'], TIMESTAMP, bucket),
+      fallible(['interval', 'timestamp'], TIMESTAMP, bucket),
       zoned(
         ['interval', 'timestamptz'],
         TIMESTAMPTZ,
         (zone) => (width: Interval, instant: Exact) => zonedBucket(width, instant, zone),
       ),
-      plain(['interval', 'date'], DATE, (width: Interval, days: number) => daysOf(bucket(width, timestampAt(days, 0)))),
-      plain(['interval', 'timestamp', 'timestamp'], TIMESTAMP, bucket),
+      fallible(['interval', 'date'], DATE, (width: Interval, days: number) =>
+        daysOf(bucket(width, timestampAt(days, 0))),
+      ),
+      fallible(['interval', 'timestamp', 'timestamp'], TIMESTAMP, bucket),
       zoned(
         ['interval', 'timestamptz', 'timestamptz'],
         TIMESTAMPTZ,
@@ -167,7 +170,7 @@ export const truncateFunctions: readonly FunctionDescriptor[] = [
             ? bin(width, instant, origin)
             : toInstant(bucket(width, toWallClock(instant, zone), toWallClock(origin, zone)), zone),
       ),
-      plain(['interval', 'date', 'date'], DATE, (width: Interval, days: number, origin: number) =>
+      fallible(['interval', 'date', 'date'], DATE, (width: Interval, days: number, origin: number) =>
         daysOf(bucket(width, timestampAt(days, 0), timestampAt(origin, 0))),
       ),
     ],

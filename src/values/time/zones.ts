@@ -1,8 +1,7 @@
 import { quoted, SluiceError } from '../errors.js';
 import type { Exact } from '../types.js';
-import { SECOND, shift, unitsOf } from './micros.js';
+import { SECOND, SECONDS_PER_DAY, shift, unitsOf } from './micros.js';
 
-const SECONDS_PER_DAY = 86_400;
 const LARGEST_OFFSET = 16 * 3600 - 1;
 
 /** Offsets are seconds east of Greenwich. */
