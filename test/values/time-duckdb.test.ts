@@ -10,7 +10,7 @@ const timestamp = () => ['timestamp', moment()];
 const date = () => ['date', moment().slice(0, 10)];
 
 const FIELDS = 'year quarter month week day dayofweek dayofyear hour minute second dayname monthname last_day epoch_ms';
-const UNITS = 'microsecond millisecond second minute hour day month quarter year decade';
+const UNITS = 'microsecond millisecond second minute hour day week month quarter year decade century millennium';
 const WIDTHS = ['5 minutes', '7 hours', '1 day', '2 weeks', '1 month', '5 months', '1 year'];
 
 test('they agree with DuckDB', async () => {

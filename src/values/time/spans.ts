@@ -4,8 +4,8 @@ import { fallible } from '../functions/define.js';
 import type { Text } from '../text.js';
 import { BOOLEAN, type Exact, INTEGER, INTERVAL, type Interval } from '../types.js';
 import { addInterval } from './arithmetic.js';
-import { dayOfMonth, lastDayOfMonth, mondayOf, monthNumber } from './calendar.js';
-import { intervalOf, justifyDays, justifyHours, justifyInterval, negateInterval } from './interval.js';
+import { dayOfMonth, lastDayOfMonth, monthNumber } from './calendar.js';
+import { intervalOf, justifyDays, justifyHours, justifyInterval, negateInterval, quotient } from './interval.js';
 import { DAY, daysOf, floorTo, SECOND, shift, timeOf, timestampAt, unitsOf } from './micros.js';
 import { prepared, zoneOf } from './overloads.js';
 import { unitNamed } from './truncate.js';
@@ -61,8 +61,9 @@ function boundaryCounter(unit: Unit, zone: Zone): (from: Exact, to: Exact) => Ex
       return unitsOf(shift(to, offset), length) - unitsOf(shift(from, offset), length);
     };
   }
-  const ofDays = part === 'months' ? monthNumber : unit === 'week' ? mondayOf : (days: number) => days;
-  const number = (instant: Exact): number => Math.floor(ofDays(daysOf(toWallClock(instant, zone))) / length);
+  const dayOf = (instant: Exact): number => daysOf(toWallClock(instant, zone));
+  if (part === 'days') return (from, to) => quotient(dayOf(to) - dayOf(from), length);
+  const number = (instant: Exact): number => Math.floor(monthNumber(dayOf(instant)) / length);
   return (from, to) => number(to) - number(from);
 }
 
@@ -121,7 +122,8 @@ export const spanFunctions: readonly FunctionDescriptor[] = [
   },
   {
     names: ['date_diff', 'datediff'],
-    summary: 'How many times a new unit begins on the way from one date or timestamp to another.',
+    summary:
+      'How many times a new unit begins on the way from one date or timestamp to another. Weeks are whole spans of seven days.',
     example: ["date_diff('month', DATE '2024-01-31', DATE '2024-03-01')", '2'],
     overloads: (['timestamp', 'timestamptz', 'date'] as const).map(difference),
   },
