@@ -1,5 +1,5 @@
 import type { Settings } from './descriptors.js';
-import { doubleAt, doubleToString, roundHalfEven } from './doubles.js';
+import { doubleAt, doubleToString } from './doubles.js';
 import { quoted, SluiceError } from './errors.js';
 import {
   divideRounding,
@@ -25,6 +25,7 @@ import {
 import { printedBy, printer } from './print.js';
 import type { Text } from './text.js';
 import { timeCaster } from './time/casts.js';
+import { roundToEven } from './time/micros.js';
 import {
   decimal,
   type Exact,
@@ -37,6 +38,7 @@ import {
   sameType,
   scaleOf,
   TEXT,
+  type TypeKind,
   typeName,
   type Value,
 } from './types.js';
@@ -47,6 +49,13 @@ export { TRIMMED_DECIMAL } from './coercion.js';
 export type Cast = (value: never) => Value;
 
 const INTEGER_DIGITS = 19;
+
+const NEVER_FAILING: Partial<Record<TypeKind, readonly TypeKind[]>> = {
+  boolean: ['integer'],
+  integer: ['boolean', 'double'],
+  decimal: ['double'],
+  timestamp: ['date', 'time'],
+};
 
 const unchanged = (value: Value) => value;
 
@@ -75,9 +84,7 @@ export function isLossless(from: SqlType, to: SqlType): boolean {
     if (from.kind === 'integer') return INTEGER_DIGITS + to.scale <= MAX_DIGITS;
     return from.kind === 'decimal' && to.scale <= from.scale;
   }
-  return /^(integer double|decimal double|boolean integer|integer boolean|date timestamp|timestamp (date|time))$/.test(
-    `${from.kind} ${to.kind}`,
-  );
+  return NEVER_FAILING[from.kind]?.includes(to.kind) ?? false;
 }
 
 function toText(from: SqlType, settings: Settings): Cast {
@@ -166,7 +173,7 @@ function betweenNumbers(from: SqlType, to: SqlType): Cast {
 }
 
 function doubleToInteger(value: number): Exact {
-  return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? roundHalfEven(value) + 0 : largeDoubleToInteger(value);
+  return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? roundToEven(value) : largeDoubleToInteger(value);
 }
 
 function largeDoubleToInteger(value: number): Exact {

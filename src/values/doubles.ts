@@ -20,11 +20,6 @@ function doubleOverflow(): SluiceError {
   return new SluiceError('OVERFLOW', 'double out of range: the result is too large');
 }
 
-export function roundHalfEven(value: number): number {
-  const rounded = Math.round(value);
-  return rounded - value === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded;
-}
-
 /**
  * A finite double's first 15 digits, rounded to a scale. Like PostgreSQL it leaves out the rest, which are noise:
  * the double written 2.675 is a little less than that, and still rounds to 2.68.

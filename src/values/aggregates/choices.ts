@@ -3,7 +3,7 @@ import type { Accumulator, AggregateDescriptor, AggregateOverload, States } from
 import { bitwiseAnd, bitwiseOr, bitwiseXor } from '../functions/arithmetic.js';
 import { firstType } from '../functions/define.js';
 import { type Exact, storageOf, type Value } from '../types.js';
-import { isEmpty, load, NUMBER, SLOT_WIDTH, store } from './slots.js';
+import { isEmpty, kept, load, NUMBER, SLOT_WIDTH, setExtra, store } from './slots.js';
 
 // Aggregates whose state is one value.
 
@@ -43,22 +43,23 @@ const keepFirst: Add = (states, at, value) => {
   if (isEmpty(states, at)) store(states, at, value);
 };
 
-/** The key is in the first slot and its value in the second. The first row wins a tie. */
+/** Holds the best key and its value as a pair. The first row wins a tie. */
 function valueAtExtreme(sign: number): AggregateOverload[] {
   const implement: AggregateOverload['implement'] = ({ types }) => {
     const compare = comparator(types[1]);
+    const pairAt = (states: States, at: number) => states.extras[at] as [value: Value, key: Value] | undefined;
     const add = (states: States, at: number, value: Value, key: Value) => {
-      if (!isEmpty(states, at) && sign * compare(key, load(states, at)) <= 0) return;
-      store(states, at, key);
-      store(states, at + SLOT_WIDTH, value);
+      const best = pairAt(states, at);
+      if (!best || sign * compare(key, best[1]) > 0) setExtra(states, at, [kept(value), kept(key)]);
     };
     return {
-      width: 2 * SLOT_WIDTH,
+      width: 1,
       add,
       merge: (states, at, other, otherAt) => {
-        if (!isEmpty(other, otherAt)) add(states, at, load(other, otherAt + SLOT_WIDTH), load(other, otherAt));
+        const pair = pairAt(other, otherAt);
+        if (pair) add(states, at, ...pair);
       },
-      result: (states, at) => load(states, at + SLOT_WIDTH),
+      result: (states, at) => pairAt(states, at)?.[0] ?? null,
     };
   };
   return [{ parameters: ['any', 'any'], returns: firstType, orderSensitive: true, implement }];

@@ -51,3 +51,21 @@ export function load(states: States, at: number): Value {
   const mark = states.numbers[at + 1];
   return mark === NUMBER ? states.numbers[at] : mark === EMPTY ? null : (states.extras[at] as Value);
 }
+
+/** The list that a state gathers values in, or undefined before the first. */
+export function gathered(states: States, at: number): Value[] | undefined {
+  return states.extras[at] as Value[] | undefined;
+}
+
+/** The value must outlive the batch. */
+export function gather(states: States, at: number, value: Value): void {
+  const list = gathered(states, at);
+  if (list) {
+    list.push(value);
+    states.extraBytes += sizeOf(value);
+  } else setExtra(states, at, [value]);
+}
+
+export function mergeGathered(states: States, at: number, other: States, otherAt: number): void {
+  for (const value of gathered(other, otherAt) ?? []) gather(states, at, value);
+}

@@ -61,14 +61,8 @@ export function rememberingLast<Prepared>(prepare: (text: Text) => Prepared): (t
   };
 }
 
-/** Prepares a text argument: once if it is a constant, else whenever it changes. */
-export function preparer<Prepared>(
-  site: CallSite,
-  index: number,
-  prepare: (text: Text) => Prepared,
-): (text: Text) => Prepared {
-  const constant = constantText(site, index);
-  if (!constant) return rememberingLast(prepare);
-  const prepared = prepare(constant);
-  return () => prepared;
+/** Signatures whose parameters after the first `required` may be left out. */
+export function withOptional(required: number, overload: Overload): Overload[] {
+  const { parameters } = overload;
+  return parameters.slice(required - 1).map((_, i) => ({ ...overload, parameters: parameters.slice(0, required + i) }));
 }

@@ -118,14 +118,14 @@ function like(compile: (pattern: Text) => Matcher, wanted: boolean): Overload[] 
 const exactMatcher = (pattern: Text) => likeMatcher(pattern.toString());
 
 /** The one character of an ESCAPE clause, or the empty string for none. */
-export function escapeCharacter(clause: Text): string {
+function escapeCharacter(clause: Text): string {
   if (countCharacters(clause, clause.start, clause.end) > 1) {
     invalidArgument(`the escape ${quoted(clause.toString())} is longer than one character`);
   }
   return clause.toString();
 }
 
-function withBackslashEscapes(pattern: Text, clause: Text): Text {
+export function withBackslashEscapes(pattern: Text, clause: Text): Text {
   const marker = escapeCharacter(clause);
   let result = '';
   let isEscaped = false;

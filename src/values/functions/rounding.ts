@@ -80,7 +80,7 @@ function toPlaces(divide: Division, wholeUnits: (value: number, places: number) 
 }
 
 /** Where the places asked for reach past 15 digits, every digit counts. */
-function roundedUnits(value: number, places: number): Exact {
+export function roundedUnits(value: number, places: number): Exact {
   return Math.abs(value) * 10 ** places < 1e14 ? doubleAt(value, places) : digitsAt(String(value), places);
 }
 
