@@ -1,14 +1,16 @@
+import { textOf } from '../../values/text.js';
 import { readNumber } from '../text/number-notation.js';
 import { isData, kindBelow, kindOf } from './cells.js';
 import type { Dialect } from './dialect.js';
-import type { Head } from './head.js';
-import { findTableStart } from './header.js';
+import { type Head, mayHaveTitles } from './head.js';
+import { findTableStart, openingRows } from './header.js';
 import type { CsvOptions } from './layout.js';
-import { labelsOf, type Row, readRows, spanOf } from './rows.js';
+import { type Row, readRows, spanOf } from './rows.js';
 
 /** Rarer in ordinary text first, which settles a tie. */
 const DELIMITERS = ['\t', ';', '|', ','];
-const ROWS_TRIED = 40;
+/** A row above the table counts for less than a whole row, and for more than a ragged one. */
+const TITLE_SCORE = 0.9;
 const TEXT_TRIED = 1 << 16;
 const BACKSLASH = '\\';
 
@@ -24,49 +26,66 @@ interface Trial {
 export function detectDialect(name: string, head: Head, options: CsvOptions): Dialect {
   const text = head.bytes.buffer.toString('latin1', head.start, Math.min(head.end, head.start + TEXT_TRIED));
   const quote = options.quote ?? '"';
-  const dialectFor = (delimiter: string): Dialect => ({
+  const lines = firstLines(text, quote);
+  const dialectFor = (delimiter: string, runs = false): Dialect => ({
     delimiter,
     quote,
     escape: options.escape || quote,
     comment: options.comment ?? '',
-    trim: isPadded(text, delimiter),
-    runs: false,
+    trim: isPadded(lines, delimiter),
+    runs,
   });
-  const tryDialect = (dialect: Dialect) => trial(head, dialect, options);
+  const attempt = (delimiter: string, runs = false) => trial(head, dialectFor(delimiter, runs), options);
 
-  const stated = options.delim ?? head.statedDelimiter;
-  const hinted = /\.(tsv|tab)(\.\w+)?$/i.test(name) ? '\t' : /\.csv(\.\w+)?$/i.test(name) ? ',' : undefined;
-  let dialect: Dialect | undefined;
-  if (stated === ' ') {
-    const [single, runs] = [false, true].map((runs) => tryDialect({ ...dialectFor(' '), runs }));
-    // Single spaces with empty fields between them are regular too, but aligned columns have a name for each.
-    dialect =
-      single.regularity >= runs.regularity && !single.table[0]?.cells.includes(null) ? single.dialect : runs.dialect;
-  } else if (stated !== undefined) dialect = dialectFor(stated);
-  else {
-    const present = DELIMITERS.filter((delimiter) => text.includes(delimiter)).map(dialectFor);
-    dialect =
-      present.length === 1 && isEvident(text, present[0]) ? present[0] : bestOf(present.map(tryDialect), hinted);
-    if (dialect === undefined && text.includes(' ')) {
-      const spaced = tryDialect({ ...dialectFor(' '), runs: true });
-      if (isSpacedTable(spaced, head, hinted !== undefined)) dialect = spaced.dialect;
-    }
-    dialect ??= { ...dialectFor(oneColumnDelimiter(text, hinted)), trim: false };
-  }
+  const guess = (): Dialect => {
+    const hinted = hintedDelimiter(name);
+    const best = bestOf(
+      DELIMITERS.filter((each) => text.includes(each)).map((each) => attempt(each)),
+      hinted,
+    );
+    if (best !== undefined) return best;
+    const spaced = text.includes(' ') ? attempt(' ', true) : undefined;
+    if (spaced !== undefined && isSpacedTable(spaced, head, hinted !== undefined)) return spaced.dialect;
+    return { ...dialectFor(oneColumnDelimiter(text, hinted)), trim: false };
+  };
+  const known = options.delim ?? head.statedDelimiter ?? evidentDelimiter(lines);
+  const dialect = known === undefined ? guess() : dialectFor(known, known === ' ' && hasRuns(attempt(' ')));
   return options.escape === undefined && text.includes(BACKSLASH) ? withEscape(dialect, text, head) : dialect;
 }
 
-/** The only candidate, and the first line has it. */
-function isEvident(text: string, { delimiter }: Dialect): boolean {
-  return delimiter === ',' && /^[^\r\n"#]*,/.test(text) && !/^[^\r\n,]* [^\r\n,]*,/.test(text);
+const LINES_INSPECTED = 8;
+
+/** With the content of quoted fields taken out. */
+function firstLines(text: string, quote: string): string[] {
+  const parts = quote === '' ? [text] : text.split(quote, 64 * LINES_INSPECTED);
+  const bare = parts.filter((_, i) => i % 2 === 0).join(quote);
+  return bare.split(bare.includes('\n') ? '\n' : '\r', LINES_INSPECTED).filter((line) => line.trim() !== '');
+}
+
+function hintedDelimiter(name: string): string | undefined {
+  const extensions = name.toLowerCase().split('.').slice(1).slice(-2);
+  return extensions.includes('tsv') || extensions.includes('tab') ? '\t' : extensions.includes('csv') ? ',' : undefined;
+}
+
+/** The usual case, which needs no trials: the first line has one kind of delimiter, and the next have as many. */
+function evidentDelimiter(lines: readonly string[]): string | undefined {
+  const present = DELIMITERS.filter((delimiter) => lines[0]?.includes(delimiter));
+  if (present.length !== 1 || lines[0].startsWith('#')) return undefined;
+  const width = lines[0].split(present[0]).length;
+  return lines.every((line) => line.split(present[0]).length === width) ? present[0] : undefined;
+}
+
+/** Single spaces with empty fields between them are regular too, but they leave no gaps in the first row. */
+function hasRuns({ table, regularity }: Trial): boolean {
+  return regularity < 1 || table[0].cells.includes(null);
 }
 
 function trial(head: Head, dialect: Dialect, options: CsvOptions): Trial {
-  const { rows } = readRows(head, dialect, ROWS_TRIED);
-  const table = options.skip === undefined ? rows.slice(findTableStart(rows)) : rows;
+  const { rows } = openingRows(head, dialect);
+  const table = mayHaveTitles(options) ? rows.slice(findTableStart(rows)) : rows;
   const width = table[0]?.cells.length ?? 0;
   if (width < 2) return { dialect, table, regularity: 0 };
-  let score = 0.75 * (rows.length - table.length);
+  let score = TITLE_SCORE * (rows.length - table.length);
   for (const row of table) {
     const isWhole = row.cells.length >= width && spanOf(row) <= width;
     score += (isWhole ? 1 : row.cells.length > 1 ? 0.5 : 0) / (row.looseQuotes > 0 ? 2 : 1);
@@ -85,16 +104,16 @@ function bestOf(trials: readonly Trial[], hinted: string | undefined): Dialect |
   return close[costs.indexOf(Math.min(...costs))].dialect;
 }
 
-const ROWS_INSPECTED = 8;
+/** How unlikely each is inside a cell. */
+const CLUTTER: Readonly<Record<string, number>> = { '\t': 4, ';': 1, '|': 1, ',': 0.9, ', ': 0.25 };
 
-/** How many other delimiters stay inside the cells of a row. Commas are common in text, and belong in numbers. */
+/** How much of the other delimiters stays inside the cells of a row. A clean number counts the other way. */
 function clutter({ table }: Trial): number {
-  const rows = table.slice(0, ROWS_INSPECTED);
+  const rows = table.slice(0, LINES_INSPECTED);
   let count = 0;
-  for (const label of rows.flatMap(labelsOf)) {
-    if (kindOf(label) === 'number') continue;
-    for (const [mark] of label.matchAll(/\t|[;|,](?! )|, /g))
-      count += mark === '\t' ? 4 : mark === ', ' ? 0.25 : mark === ',' ? 0.9 : 1;
+  for (const cell of rows.flatMap((row) => row.cells)) {
+    if (kindOf(cell) === 'number') count -= 0.5;
+    else if (cell !== null) for (const [mark] of cell.toString().matchAll(/[\t;|]|, ?/g)) count += CLUTTER[mark];
   }
   return count / rows.length;
 }
@@ -103,7 +122,7 @@ function clutter({ table }: Trial): number {
 function isSpacedTable({ table, regularity }: Trial, head: Head, hasOtherExtension: boolean): boolean {
   if (regularity < 0.85 || table.length < 2) return false;
   const lineOf = (row: Row) => head.bytes.buffer.toString('utf8', row.start, row.end).trim();
-  if (kindOf(lineOf(table[1])) === 'date' || kindOf(lineOf(table[1])) === 'time') return false;
+  if (['date', 'time'].includes(kindOf(textOf(lineOf(table[1]))))) return false;
   const kinds = table[0].cells.map((_, column) => kindBelow(table, 1, column));
   const alignedRows = table.filter((row) => lineOf(row).includes('  ')).length;
   if (2 * alignedRows >= table.length) return true;
@@ -114,7 +133,7 @@ function isSpacedTable({ table, regularity }: Trial, head: Head, hasOtherExtensi
 function oneColumnDelimiter(text: string, hinted: string | undefined): string {
   if (hinted === '\t' || !text.includes(',')) return hinted ?? ',';
   const values = text
-    .split(/[\r\n]+/, ROWS_TRIED)
+    .split(/[\r\n]+/, 8 * LINES_INSPECTED)
     .slice(1)
     .filter(Boolean);
   const numbers = values.filter((value) => value.includes(',') && readNumber(value, ',') !== undefined);
@@ -122,18 +141,15 @@ function oneColumnDelimiter(text: string, hinted: string | undefined): string {
   return hinted ?? (text.includes('\t') ? ',' : '\t');
 }
 
-const LINES_INSPECTED = 12;
-
 /** Whether spaces stand beside most delimiters, from the first line that has one. */
-function isPadded(text: string, delimiter: string): boolean {
-  if (delimiter === ' ' || !(text.includes(`${delimiter} `) || text.includes(` ${delimiter}`))) return false;
+function isPadded(lines: readonly string[], delimiter: string): boolean {
+  if (delimiter === ' ') return false;
   let padded = 0;
   let all = 0;
-  const lines = text.replace(/"[^"]*"/g, '""').split(/[\r\n]+/, LINES_INSPECTED);
   for (const line of lines.filter((each) => !each.startsWith('# '))) {
     const parts = line.split(delimiter);
     for (let i = 1; i < parts.length; i++) {
-      if (parts[i] === '') continue;
+      if (parts[i] === '' || parts[i] === '\r') continue;
       all++;
       if (parts[i].startsWith(' ') || parts[i - 1].endsWith(' ')) padded++;
     }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { SluiceError } from '../../values/errors.js';
-import type { CsvInput } from './layout.js';
+import type { CsvInput, CsvOptions } from './layout.js';
 import { countLines, nextLine, previousLine } from './lines.js';
 import type { Piece } from './rows.js';
 
@@ -10,13 +10,15 @@ export interface Head extends Piece {
   readonly statedDelimiter?: string;
   /** The first line opens a Markdown code block. */
   readonly isFenced: boolean;
+  /** Lines of comment were passed over, or fill the whole head. */
+  readonly comments: 'none' | 'passed' | 'endless';
 }
 
 const BYTE_ORDER_MARK = 0xefbbbf;
 const LONGEST_DIRECTIVE = 32;
 
-/** Reads up to `length` bytes of the file's first `size`, and passes over `skip` lines. */
-export function readHead(input: CsvInput, size: number, length: number, skip: number | undefined): Head {
+/** Reads up to `length` bytes of the file's first `size`, and passes over the lines that cannot be the table's. */
+export function readHead(input: CsvInput, size: number, length: number, options: CsvOptions): Head {
   const isLast = length >= size;
   const bytes = input.read(0, Math.min(length, size));
   const buffer = bytes.buffer;
@@ -24,13 +26,33 @@ export function readHead(input: CsvInput, size: number, length: number, skip: nu
   const end = isLast ? size : previousLine(buffer, length);
   let start = end >= 3 && buffer.readUIntBE(0, 3) === BYTE_ORDER_MARK ? 3 : 0;
   checkEncoding(input.name, buffer, end);
-  for (let line = 0; line < (skip ?? 0) && start < end; line++) start = nextLine(buffer, start, end);
+  for (let line = 0; line < (options.skip ?? 0) && start < end; line++) start = nextLine(buffer, start, end);
 
   const opening = buffer.toString('utf8', start, Math.min(start + LONGEST_DIRECTIVE, end));
-  const statedDelimiter = /^"?sep=([^\r\n"])"?(?:\1*|[,;]*)(?:[\r\n]|$)/i.exec(opening)?.[1];
+  const isStated = opening.toLowerCase().includes('sep=');
+  const statedDelimiter = isStated ? /^"?sep=([^\r\n"])"?(?:\1*|[,;]*)(?:[\r\n]|$)/i.exec(opening)?.[1] : undefined;
   const isFenced = opening.startsWith('```') && /^```\w*[\r\n]/.test(opening);
   if (statedDelimiter !== undefined || isFenced) start = nextLine(buffer, start, end);
-  return { bytes, position: 0, start, end, isLast, statedDelimiter, isFenced };
+  const head = { bytes, position: 0, start, end, isLast, statedDelimiter, isFenced, comments: 'none' } as const;
+  return mayHaveTitles(options) && !options.comment ? passComments(head) : head;
+}
+
+/** Whether the options leave it open where the table starts. */
+export function mayHaveTitles({ skip, header }: CsvOptions): boolean {
+  return skip === undefined && header !== false;
+}
+
+/** Passes over a block of `# …` or `##…` lines, which may be long, up to its last: that one may be the header. */
+function passComments(head: Head): Head {
+  const { buffer } = head.bytes;
+  let last = head.start;
+  for (let at = last; at < head.end; at = nextLine(buffer, at, head.end)) {
+    if (!['# ', '##'].includes(buffer.toString('latin1', at, at + 2))) {
+      return last === head.start ? head : { ...head, start: last, comments: 'passed' };
+    }
+    last = at;
+  }
+  return { ...head, comments: 'endless' };
 }
 
 function checkEncoding(file: string, buffer: Buffer, end: number): void {

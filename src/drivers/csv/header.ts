@@ -1,14 +1,16 @@
-import { isData, kindBelow, kindOf } from './cells.js';
-import { isFilled, labelsOf, type Row, spanOf, usualWidth } from './rows.js';
+import { type Examiner, evidenceOf } from '../text/evidence.js';
+import { isData, kindBelow, kindOf, kindUnder } from './cells.js';
+import type { Dialect } from './dialect.js';
+import { isFilled, labelsOf, type Piece, type Row, type Rows, readRows, spanOf, usualWidth } from './rows.js';
 
 // Where the table starts among a file's first rows, and which of its rows are not data.
 
 /** `names`: the rows below prove it a header. `words`: nothing tells either way. */
 export type HeaderVerdict = 'names' | 'words' | 'data';
 
-export function judgeHeader(rows: readonly Row[], at: number): HeaderVerdict {
+export function judgeHeader(rows: readonly Row[], at: number, examine: Examiner = evidenceOf): HeaderVerdict {
   const labels = labelsOf(rows[at]);
-  const kinds = labels.map(kindOf);
+  const kinds = rows[at].cells.map((cell) => kindUnder(examine, cell));
   const hasData = kinds.some(isData);
   const periods = hasData && namesPeriods(labels);
   let asNames = 0;
@@ -16,7 +18,7 @@ export function judgeHeader(rows: readonly Row[], at: number): HeaderVerdict {
   let gaps = 0;
   for (let column = 0; column < kinds.length; column++) {
     const kind = kinds[column];
-    const below = kindBelow(rows, at + 1, column);
+    const below = kindBelow(rows, at + 1, column, examine);
     if (kind === 'missing') {
       // A data frame leaves its first column, the index, without a name.
       if (isData(below) && (column > 0 || labels[0] !== '')) gaps++;
@@ -28,7 +30,14 @@ export function judgeHeader(rows: readonly Row[], at: number): HeaderVerdict {
     else asData++;
   }
   if (asNames > 0 && asNames >= asData) return 'names';
+  const startsWithName = asNames > 0 || (labels[0] === '' && labels[1] === '0');
+  if (startsWithName && countsUp(labels.filter((_, column) => isData(kinds[column])))) return 'names';
   return asData + gaps > 0 ? 'data' : 'words';
+}
+
+/** Numbered columns, as in `id,1,2,3`. */
+function countsUp(labels: readonly string[]): boolean {
+  return labels.length > 1 && labels.every((label, i) => label === String(Number(labels[0]) + i));
 }
 
 function isPeriod(label: string): boolean {
@@ -46,10 +55,24 @@ function isUnlikeRowsBelow(rows: readonly Row[], at: number, column: number): bo
   return at + 1 < rows.length && !isPeriod(rows[at + 1].cells[column]?.toString().trim() ?? '');
 }
 
-const MOST_TITLE_ROWS = 30;
+const FEW_ROWS = 24;
+const MANY_ROWS = 200;
+const MOST_TITLE_ROWS = 60;
+
+/** Enough rows to judge a file by: more of them where it does not start as a table. */
+export function openingRows(head: Piece, dialect: Dialect): Rows {
+  const few = readRows(head, dialect, FEW_ROWS);
+  return few.rows.length < FEW_ROWS || startsAsTable(few.rows) ? few : readRows(head, dialect, MANY_ROWS);
+}
+
+function startsAsTable(rows: readonly Row[]): boolean {
+  const width = countFilled(rows[0]);
+  return width > 2 && !String(rows[0].cells[0]).startsWith('#') && rows.every((row) => row.cells.length === width);
+}
 
 /** The index of the table's first row. Rows above it are comments, titles or details of an export. */
 export function findTableStart(rows: readonly Row[]): number {
+  if (rows.length === 0 || startsAsTable(rows)) return 0;
   const first = countComments(rows);
   const body = rows.slice(first);
   if (body.length < 2) return first;
@@ -58,7 +81,7 @@ export function findTableStart(rows: readonly Row[]): number {
   let fullest = countFilled(body[0]);
   for (let at = 1; at < Math.min(body.length, MOST_TITLE_ROWS); at++) {
     const filled = countFilled(body[at]);
-    if (filled > fullest && startsTable(body, at, fullest)) start = at;
+    if (filled > fullest ? startsTable(body, at, fullest) : followsDetails(body, at)) start = at;
     fullest = Math.max(fullest, filled);
   }
   return first + start;
@@ -66,23 +89,21 @@ export function findTableStart(rows: readonly Row[]): number {
 
 /** Leading lines that start with `#`, short of one that is the header, as in `#id,name`. */
 function countComments(rows: readonly Row[]): number {
-  const marked = rows.findIndex((row) => !/^#./.test(row.cells[0]?.toString() ?? '') && !isLoneHash(row));
+  const marked = rows.findIndex((row) => !String(row.cells[0]).startsWith('#'));
   if (marked <= 0) return 0;
   const last = rows[marked - 1];
   const width = usualWidth(rows.slice(marked));
   const isProse = /^#[#\s]/.test(String(last.cells[0]));
   if (width === 1) return isProse ? marked : 0;
+  // Where spaces set the fields apart, the mark is a cell of its own.
+  if (String(last.cells[0]) === '#' && last.cells.length > width) return marked;
   if (last.cells.length === 1 || (isProse && countFilled(last) !== width)) return marked;
   if (judgeHeader(rows, marked) === 'names') return marked;
   return judgeHeader(rows, marked - 1) === 'data' ? 0 : marked - 1;
 }
 
-function isLoneHash(row: Row): boolean {
-  return row.cells.length === 1 && String(row.cells[0]) === '#';
-}
-
 function isTitleOfOneColumn(rows: readonly Row[]): boolean {
-  return rows[1].followsBlank && kindOf(labelsOf(rows[0])[0]) === 'word' && judgeHeader(rows, 1) === 'names';
+  return rows[1].followsBlank && kindOf(rows[0].cells[0]) === 'word' && judgeHeader(rows, 1) === 'names';
 }
 
 /** Row `at` is fuller than every row above it, the fullest of which has `fullest` cells. */
@@ -95,11 +116,14 @@ function startsTable(rows: readonly Row[], at: number, fullest: number): boolean
   if (following.filter((next) => spanOf(next) > width).length * 2 > following.length) return false;
   // Rows of data above it mean that it is only a fuller row of a table that has begun.
   const isSetOff = row.followsBlank;
-  if (!isSetOff && above.some((title) => labelsOf(title).some((label, i) => i > 0 && isData(kindOf(label))))) {
-    if (above.some((title) => title.cells.length >= width)) return false;
-  }
+  const hasValues = (title: Row) => title.cells.length >= width && title.cells.slice(1).map(kindOf).some(isData);
+  if (!isSetOff && above.some(hasValues)) return false;
   const verdict = judgeHeader(rows, at);
-  if (verdict === 'names') return isSetOff || above.every((title) => spanOf(title) < width || isSparse(title));
+  if (verdict === 'names') {
+    if (isSetOff || above.every((title) => title.cells.length < width || spanOf(title) === 1)) return true;
+    // Names of groups of columns, or a header with a gap in it above an odd row of data.
+    return !row.cells.map(kindOf).some(isData) && above.every((title) => countFilled(title) < width);
+  }
   if (usualWidth(table) < width) return false;
   if (isSetOff && (verdict === 'words' ? fullest === 1 || 2 * fullest <= width : fullest === 1)) {
     return following.length > 0 || above.every(isSentence);
@@ -107,12 +131,15 @@ function startsTable(rows: readonly Row[], at: number, fullest: number): boolean
   return fullest === 1 && width > 2 && following.length > 0 && above.every(isSentence);
 }
 
-function isSentence(row: Row): boolean {
-  return labelsOf(row).some((label) => label.includes(' '));
+/** Lines such as `Account:,123`, then a blank one, then a header. */
+function followsDetails(rows: readonly Row[], at: number): boolean {
+  const isDetail = (row: Row) => countFilled(row) === 1 || labelsOf(row)[0].endsWith(':');
+  const isSetOff = rows[at].followsBlank && countFilled(rows[at]) > 1;
+  return isSetOff && rows.slice(0, at).every(isDetail) && judgeHeader(rows, at) === 'names';
 }
 
-function isSparse(row: Row): boolean {
-  return countFilled(row) < spanOf(row);
+function isSentence(row: Row): boolean {
+  return labelsOf(row).some((label) => label.includes(' '));
 }
 
 function countFilled(row: Row): number {
@@ -127,8 +154,8 @@ const UNIT =
 /** Whether row `at`, just under the header, gives the units of the numbers below it. */
 export function isUnitsRow(rows: readonly Row[], at: number): boolean {
   if (at + 1 >= rows.length) return false;
+  if (rows[at].cells.some((cell) => isData(kindOf(cell)))) return false;
   const labels = labelsOf(rows[at]);
-  if (labels.some((label) => kindOf(label) === 'number')) return false;
   let known = 0;
   let unknown = 0;
   for (const [column, label] of labels.entries()) {
@@ -136,7 +163,7 @@ export function isUnitsRow(rows: readonly Row[], at: number): boolean {
     const below = kindBelow(rows, at + 1, column);
     if (!isData(below)) {
       if (!/^[([].*[)\]]$/.test(label)) return false;
-    } else if (kindOf(label) !== 'word') return false;
+    } else if (kindOf(rows[at].cells[column]) !== 'word') return false;
     else if (UNIT.test(label)) known++;
     else unknown++;
   }

@@ -1,5 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { type FieldType, isSettled, readAlike, widenField } from '../text/field-type.js';
+import { scaleOf } from '../../values/types.js';
+import {
+  type FieldType,
+  isSettled,
+  readAlike,
+  shareNotation,
+  suspectThousands,
+  widenField,
+} from '../text/field-type.js';
 import type { Dialect } from './dialect.js';
 import type { CsvInput } from './layout.js';
 import { nextLine } from './lines.js';
@@ -19,13 +27,44 @@ export function widenByRows(fields: readonly FieldType[], rows: readonly Row[], 
   });
 }
 
-/** The part of a file that the head did not cover. */
-export interface Remainder {
+/** Byte offsets of a run of records, and how they are written. */
+export interface Extent {
   readonly start: number;
   readonly end: number;
   readonly dialect: Dialect;
   readonly fieldsPerRecord: number;
+}
+
+export interface Sample {
+  readonly fields: readonly FieldType[];
   readonly averageRowBytes: number;
+}
+
+/** Widens the fields by the first rows of the data, and by others from across the rest of it. */
+export function sampleFields(
+  input: CsvInput,
+  data: Extent,
+  first: readonly Row[],
+  initial: readonly FieldType[],
+): Sample {
+  if (first.length === 0) return { fields: initial, averageRowBytes: Math.max(1, data.end - data.start) };
+  const fields = widenByRows(initial, first, input.name).map((field, column) =>
+    mayMarkThousands(field, first, column, data.dialect) ? suspectThousands(field) : field,
+  );
+  const rest = sampleRest(input, { ...data, start: first[first.length - 1].end }, averageBytes(first), fields);
+  return { fields: shareNotation(rest.fields), averageRowBytes: averageBytes([...first, ...rest.rows]) };
+}
+
+function averageBytes(rows: readonly Row[]): number {
+  return rows.reduce((bytes, row) => bytes + row.end - row.start, 0) / rows.length;
+}
+
+/** Semicolons go with decimal commas; and what writes `35` for a decimal does not write `1.200`. */
+function mayMarkThousands({ type }: FieldType, rows: readonly Row[], column: number, dialect: Dialect): boolean {
+  if (dialect.delimiter === ';') return true;
+  if (scaleOf(type) !== 3) return false;
+  const values = rows.flatMap(({ cells }) => cells[column]?.toString() ?? []);
+  return values.some((value) => /^\d+$/.test(value)) && values.some((value) => /\.\d\d0$/.test(value));
 }
 
 const PLACES = 4;
@@ -35,15 +74,16 @@ const MOST_ROWS_A_PLACE = 25;
 const LONGEST_PIECE = 1 << 16;
 
 /** Widens the fields by rows from several places, the last of them the end, and gives the rows that it trusted. */
-export function sampleRemainder(
+function sampleRest(
   input: CsvInput,
-  remainder: Remainder,
+  rest: Extent,
+  averageRowBytes: number,
   initial: readonly FieldType[],
 ): { fields: readonly FieldType[]; rows: Row[] } {
-  const { start, end, dialect, fieldsPerRecord, averageRowBytes } = remainder;
+  const { start, end, dialect, fieldsPerRecord } = rest;
   const wanted = Math.min(MOST_ROWS_A_PLACE, Math.max(FEWEST_ROWS_A_PLACE, CELLS_A_PLACE / fieldsPerRecord));
   const length = Math.min(Math.ceil((wanted + 1) * averageRowBytes), LONGEST_PIECE, end - start);
-  const places = Math.min(PLACES, Math.ceil((end - start) / length));
+  const places = start < end ? Math.min(PLACES, Math.ceil((end - start) / length)) : 0;
   let fields = initial;
   const trusted: Row[] = [];
   for (let place = 1; place <= places; place++) {
@@ -56,7 +96,7 @@ export function sampleRemainder(
     if (rows.length === 0 || !isUtf8(bytes.buffer.subarray(first, rows[rows.length - 1].end - position))) continue;
     const wider = widenByRows(fields, rows, input.name);
     const isNews = wider.some((field, i) => !readAlike(field, fields[i]));
-    if (isNews && !startsOutsideQuotes(input, piece, remainder)) continue;
+    if (isNews && !startsOutsideQuotes(input, piece, rest)) continue;
     if (isNews) fields = wider;
     trusted.push(...rows);
   }
@@ -70,7 +110,7 @@ const LONGEST_SEARCH = 1 << 20;
  * Lines inside a quoted field can look just like rows. But such a field has to close, and at the end of a field: so a
  * piece is outside one if no quote follows it, or if the next quote that is not doubled has more text after it.
  */
-function startsOutsideQuotes(input: CsvInput, piece: Piece, { end, dialect }: Remainder): boolean {
+function startsOutsideQuotes(input: CsvInput, piece: Piece, { end, dialect }: Extent): boolean {
   const { quote, delimiter } = dialect;
   const position = piece.position + piece.start;
   const escapeMark = dialect.escape || quote;

@@ -1,14 +1,15 @@
 import { quoted, SluiceError } from '../../values/errors.js';
-import { declaredField, type FieldType, initialField, shareNotation } from '../text/field-type.js';
+import { examinerOf, notationOf } from '../text/field-options.js';
+import { declaredField, type FieldType, initialField } from '../text/field-type.js';
 import { detectDialect } from './detect-dialect.js';
 import type { Dialect } from './dialect.js';
-import { type Head, readHead } from './head.js';
-import { columnNames, findTableStart, isUnitsRow, judgeHeader } from './header.js';
+import { type Head, mayHaveTitles, readHead } from './head.js';
+import { columnNames, findTableStart, isUnitsRow, judgeHeader, openingRows } from './header.js';
 import type { CsvColumn, CsvInput, CsvLayout, CsvOptions } from './layout.js';
 import { countLines } from './lines.js';
 import { checkedOptions, declaredTypes } from './options.js';
 import { labelsOf, type Row, readRows, spanOf, usualWidth } from './rows.js';
-import { sampleRemainder, widenByRows } from './sample.js';
+import { sampleFields, widenByRows } from './sample.js';
 import { endAboveFence, endAboveFooter, endOfFilledLines, lastRow } from './tail.js';
 import { holdsSums, looksLikeTotal, sumRows, suspectedTotal, totalNotice } from './totals.js';
 
@@ -33,6 +34,9 @@ interface Table {
   readonly notices: readonly string[];
 }
 
+const HEAD_CELLS = 400;
+const FEWEST_HEAD_ROWS = 4;
+
 /** Decides what a delimited file is, from its head, its end and a few places in between. */
 export function sniffCsv(input: CsvInput, given: CsvOptions): CsvLayout {
   const options = checkedOptions(given);
@@ -54,48 +58,58 @@ export function sniffCsv(input: CsvInput, given: CsvOptions): CsvLayout {
   const dataEnd = isTotal ? last.start : end;
 
   // The sums of a small file are checked here, which takes all of its rows.
-  const firstRows = isTotal && head.isLast ? readRows({ ...head, start: dataStart }, dialect, size).rows : table.rows;
-  const { fields, averageRowBytes } = sampleFields(input, dialect, table, firstRows, dataEnd, options);
-  const columnsOf = (sampled: readonly FieldType[]) => declareColumns(input.name, names, sampled, options);
+  const isChecked = isTotal && head.isLast;
+  const firstRows = isChecked
+    ? readRows({ ...head, start: dataStart }, dialect, Number.POSITIVE_INFINITY).rows
+    : table.rows.slice(0, Math.max(FEWEST_HEAD_ROWS, HEAD_CELLS / names.length));
+  const rows = firstRows.filter((row) => row.start < dataEnd);
+  const initial = initialField(options);
+  const extent = { start: dataStart, end: dataEnd, dialect, fieldsPerRecord };
+  const { fields, averageRowBytes } = sampleFields(
+    input,
+    extent,
+    rows,
+    names.map(() => initial),
+  );
+
+  const columns = declareColumns(input.name, names, fields, options);
   const layout = {
     dialect,
     hasHeader,
     skippedLines,
     dataStart,
     dataEnd,
-    columns: columnsOf(fields),
+    columns,
     fieldsPerRecord,
     averageRowBytes,
     notices,
   };
   if (!isTotal) return layout;
   const total = suspectedTotal(last, end);
-  if (!head.isLast) return { ...layout, suspectedTotal: total };
-  const isLeftOut = holdsSums(
-    total,
-    fields,
-    sumRows(
-      firstRows.filter((row) => row.start < dataEnd),
-      fields,
-    ),
-  );
+  if (!isChecked) return { ...layout, suspectedTotal: total };
+  const isLeftOut = holdsSums(total, fields, sumRows(rows, fields));
   notices.push(totalNotice(input.name, total, isLeftOut));
-  return isLeftOut ? layout : { ...layout, dataEnd: end, columns: columnsOf(widenByRows(fields, [last], input.name)) };
+  if (isLeftOut) return layout;
+  return {
+    ...layout,
+    dataEnd: end,
+    columns: declareColumns(input.name, names, widenByRows(fields, [last], input.name), options),
+  };
 }
 
 const FIRST_HEAD = 1 << 14;
 const HEAD_GROWTH = 8;
-const HEAD_ROWS = 64;
 /** Longer rows make do with fewer of them. */
 const ENOUGH_ROWS = 8;
 const LONG_HEAD = 1 << 20;
-const LONGEST_HEAD = 1 << 28;
+const LONGEST_HEAD = 1 << 26;
 
 function readOpening(input: CsvInput, size: number, options: CsvOptions): Opening {
   for (let length = FIRST_HEAD; ; length *= HEAD_GROWTH) {
-    const head = readHead(input, size, length, options.skip);
+    const head = readHead(input, size, length, options);
+    if (head.comments === 'endless' && !head.isLast && length < LONG_HEAD) continue;
     const dialect = detectDialect(input.name, head, options);
-    const { rows, openQuote, isBroken } = readRows(head, dialect, HEAD_ROWS);
+    const { rows, openQuote, isBroken } = openingRows(head, dialect);
     const wanted = length < LONG_HEAD ? ENOUGH_ROWS : length === LONG_HEAD ? 2 : 1;
     if (rows.length < wanted && !head.isLast && !isBroken && length < LONGEST_HEAD) continue;
     if (rows.length > 0 || (options.names?.length && openQuote === undefined)) return { head, dialect, rows };
@@ -121,16 +135,15 @@ function noRows({ name: file }: CsvInput, head: Head, openQuote: number | undefi
 }
 
 function findTable(file: string, { head, dialect, rows: all }: Opening, size: number, options: CsvOptions): Table {
-  const titles = options.skip === undefined && options.header !== false ? findTableStart(all) : 0;
+  const titles = mayHaveTitles(options) ? findTableStart(all) : 0;
   const rows = all.slice(titles);
   const start = rows[0]?.start ?? head.start;
   const skippedLines = countLines(head.bytes.buffer, start);
   const notices: string[] = [];
-  if (titles > 0) {
+  if (titles > 0 || head.comments === 'passed') {
+    const example = titles > 0 ? `, such as ${shown(all[0], dialect)}` : '';
     const lines = skippedLines === 1 ? '1 line' : `${skippedLines} lines`;
-    notices.push(
-      `left out ${lines} above the table in ${file}, from ${shown(all[0], dialect)}: skip => N says where it starts`,
-    );
+    notices.push(`left out ${lines} above the table in ${file}${example}: skip => N says where it starts`);
   }
   const hasHeader = rows.length > 0 && (options.header ?? startsWithHeader(rows, options));
   const hasUnits = hasHeader && isUnitsRow(rows, 1);
@@ -164,8 +177,9 @@ function shown(row: Row, { delimiter }: Dialect): string {
 }
 
 /** Someone who gives names usually has a file without them, so there a header needs proof. */
-function startsWithHeader(rows: readonly Row[], { names }: CsvOptions): boolean {
-  const verdict = judgeHeader(rows, 0);
+function startsWithHeader(rows: readonly Row[], options: CsvOptions): boolean {
+  const { names } = options;
+  const verdict = judgeHeader(rows, 0, examinerOf(notationOf(options)));
   if (verdict !== 'words' || names === undefined) return verdict !== 'data';
   return labelsOf(rows[0]).some((label, i) => label.toLowerCase() === names[i]?.toLowerCase());
 }
@@ -183,36 +197,6 @@ function widthOf(
   // With no names to go by, an empty last field may be a column whose values come later.
   const mayFill = !hasHeader && !isWhole && dialect.delimiter !== '|' && options.names === undefined;
   return mayFill ? fields : Math.max(1, Math.min(fields, Math.max(...rows.map(spanOf))));
-}
-
-const HEAD_CELLS = 600;
-const FEWEST_HEAD_ROWS = 4;
-
-function sampleFields(
-  input: CsvInput,
-  dialect: Dialect,
-  { names, dataStart, fieldsPerRecord, rows: opening }: Table,
-  firstRows: readonly Row[],
-  end: number,
-  options: CsvOptions,
-): { fields: readonly FieldType[]; averageRowBytes: number } {
-  const limit = firstRows === opening ? Math.max(FEWEST_HEAD_ROWS, Math.ceil(HEAD_CELLS / names.length)) : undefined;
-  const rows = firstRows.filter((row) => row.start < end).slice(0, limit);
-  const start = rows.at(-1)?.end ?? dataStart;
-  const initial = initialField(options);
-  const fields = widenByRows(
-    names.map(() => initial),
-    rows,
-    input.name,
-  );
-  const averageRowBytes = rows.length > 0 ? (start - dataStart) / rows.length : Math.max(1, end - dataStart);
-  if (start >= end || rows.length === 0) return { fields: shareNotation(fields), averageRowBytes };
-  const rest = sampleRemainder(input, { start, end, dialect, fieldsPerRecord, averageRowBytes }, fields);
-  const restBytes = rest.rows.reduce((bytes, row) => bytes + row.end - row.start, 0);
-  return {
-    fields: shareNotation(rest.fields),
-    averageRowBytes: (start - dataStart + restBytes) / (rows.length + rest.rows.length),
-  };
 }
 
 function declareColumns(

@@ -21,10 +21,10 @@ function textOfPiece({ bytes, start, end }: Piece): string {
 
 /** The last line that holds more than white space and the characters of `filler`. */
 function lastFilledLine(input: CsvInput, floor: number, end: number, filler: string): Piece | undefined {
+  const blanks = Buffer.from(` \t\r\n${filler}`);
   for (let length = FIRST_READ; end > floor; length *= 8) {
     const position = Math.max(floor, end - length);
     const { buffer } = input.read(position, end - position);
-    const blanks = Buffer.from(` \t\r\n${filler}`);
     let last = end - position;
     while (last > 0 && blanks.includes(buffer[last - 1])) last--;
     if (last > 0) return lineBefore(input, floor, position + nextLine(buffer, last, end - position));

@@ -1,21 +1,38 @@
 import { quoted } from '../../values/errors.js';
-import { addDecimals, rescale, toDouble } from '../../values/exact.js';
-import { type Text, textOf } from '../../values/text.js';
-import { type Exact, isExact, isNumeric, scaleOf, type Value } from '../../values/types.js';
-import { type FieldType, fieldParser, widenField } from '../text/field-type.js';
-import { kindOf } from './cells.js';
+import { narrow, rescale, toDouble } from '../../values/exact.js';
+import { type Exact, isExact, isNumeric, type SqlType, scaleOf, type Value } from '../../values/types.js';
+import { type FieldType, fieldParser } from '../text/field-type.js';
+import { doubleOf, exactOf, readNumber } from '../text/number-notation.js';
+import { isData, kindOf } from './cells.js';
 import type { SuspectedTotal } from './layout.js';
 import { labelsOf, type Row, spanOf } from './rows.js';
 
-const TOTAL_LABEL =
-  /^(?:(?:grand|overall) )?(?:totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|totalt|summa|suma|итого|всего|合计|总计|合計|총계|합계)(?: (?:general|général|geral|result))? ?:?$/i;
+const TOTAL_LABELS = [
+  ...['total', 'totals', 'grand total', 'overall total', 'total result', 'sum'],
+  ...['summe', 'gesamt', 'gesamtsumme', 'gesamtergebnis', 'insgesamt', 'totaal', 'totalt', 'summa'],
+  ...[
+    'total général',
+    'total general',
+    'total geral',
+    'totale',
+    'suma',
+    'итого',
+    'всего',
+    '合计',
+    '总计',
+    '合計',
+    '합계',
+  ],
+];
 
-/** Whether a row is labelled as a total, and has a number. */
+function isTotalLabel(cell: string | null): boolean {
+  const label = cell?.trim().toLowerCase() ?? '';
+  return TOTAL_LABELS.includes(label.endsWith(':') ? label.slice(0, -1).trim() : label);
+}
+
+/** Whether a row is labelled as a total, and has a figure. */
 export function looksLikeTotal(row: Row, width: number): boolean {
-  if (spanOf(row) > width) return false;
-  const labels = labelsOf(row);
-  const isLabel = (label: string) => label.length > 1 && TOTAL_LABEL.test(label);
-  return labels.some(isLabel) && labels.some((label) => kindOf(label) === 'number');
+  return spanOf(row) <= width && labelsOf(row).some(isTotalLabel) && row.cells.map(kindOf).some(isData);
 }
 
 export function suspectedTotal(row: Row, end: number): SuspectedTotal {
@@ -37,22 +54,26 @@ export function holdsSums(
 ): boolean {
   const verdicts = fields.flatMap((field, i) => {
     const cell = total.cells[i];
-    const verdict = cell && isNumeric(field.type) ? isSum(textOf(cell), field, (sums[i] ?? 0) as Exact) : undefined;
+    const verdict = cell && isNumeric(field.type) ? isSum(cell.trim(), field.type, (sums[i] ?? 0) as Exact) : undefined;
     return verdict ?? [];
   });
   return verdicts.length > 0 && verdicts.every(Boolean);
 }
 
-/** Undefined where the cell is no number. */
-function isSum(cell: Text, field: FieldType, sum: Exact): boolean | undefined {
-  const wider = widenField(field, cell, { file: '', offset: 0 });
-  const stated = isNumeric(wider.type) ? fieldParser(wider, ANY_SETTINGS)(cell) : undefined;
-  if (typeof stated !== 'number' && typeof stated !== 'bigint') return undefined;
-  const scale = scaleOf(field.type);
-  if (isExact(wider.type) && scaleOf(wider.type) <= scale) return stated === rescale(sum, scale, scaleOf(wider.type));
-  // Digits past the column's own come from a sum of doubles.
-  const expected = toDouble(sum, scale);
-  return Math.abs(toDouble(stated, scaleOf(wider.type)) - expected) <= RELATIVE_ERROR * Math.abs(expected);
+/** Undefined where the cell is no number. A total may have thousands marks where no row needed any. */
+function isSum(cell: string, type: SqlType, sum: Exact): boolean | undefined {
+  const readings = (['.', ','] as const).flatMap((mark) => readNumber(cell, mark) ?? []);
+  if (readings.length === 0) return undefined;
+  const scale = scaleOf(type);
+  return readings.some((stated) => {
+    const places = stated.fraction.length;
+    if (isExact(type) && stated.exponent === '' && places <= scale) {
+      return exactOf(stated, places) === rescale(sum, scale, places);
+    }
+    // Digits past the column's own come from a sum of doubles.
+    const expected = toDouble(sum, scale);
+    return Math.abs(doubleOf(stated) - expected) <= RELATIVE_ERROR * Math.abs(expected);
+  });
 }
 
 /** The sum of each column of numbers. The fields hold every cell. */
@@ -61,10 +82,10 @@ export function sumRows(rows: readonly Row[], fields: readonly FieldType[]): (Ex
     if (!isNumeric(field.type)) return undefined;
     const parse = fieldParser(field, ANY_SETTINGS);
     let sum: Exact = 0;
-    for (const { cells } of rows) {
+    for (const { cells } of rows.filter((row) => spanOf(row) <= fields.length)) {
       const cell = cells[column];
       const value = ((cell && parse(cell)) ?? 0) as Exact;
-      sum = isExact(field.type) ? addDecimals(sum, value) : Number(sum) + Number(value);
+      sum = isExact(field.type) ? narrow(BigInt(sum) + BigInt(value)) : Number(sum) + Number(value);
     }
     return sum;
   });
@@ -72,8 +93,8 @@ export function sumRows(rows: readonly Row[], fields: readonly FieldType[]): (Ex
 
 /** What to tell the user once `holdsSums` has decided. */
 export function totalNotice(file: string, total: SuspectedTotal, isLeftOut: boolean): string {
-  const row = `the last row of ${file}, labelled ${quoted(total.cells.find((cell) => TOTAL_LABEL.test(cell?.trim() ?? '')) ?? '')},`;
+  const row = `the last row of ${file}, labelled ${quoted(total.cells.find(isTotalLabel) ?? '')},`;
   return isLeftOut
     ? `${row} holds the sums of the rows above and is left out: skip_footer => 0 keeps it`
-    : `${row} does not hold the sums of the rows above and is read as data: skip_footer => 1 leaves it out`;
+    : `${row} is read as data, since it was not found to hold the sums of the rows above: skip_footer => 1 leaves it out`;
 }

@@ -69,6 +69,13 @@ function dateFrom(
   return { dayFirst, monthFirst, hasShortYear, time, offset };
 }
 
+const NAME_STARTS = 'jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun'.split(' ');
+
+/** Whether a value in lower case starts like the name of a month or a weekday. */
+export function startsWithDateName(lower: string): boolean {
+  return NAME_STARTS.includes(lower.slice(0, 3));
+}
+
 /** Some systems put a narrow no-break space before AM and PM. */
 export function readClock(value: string): number | undefined {
   return parseTime(textOf(value.replace('\u202f', ' ')));

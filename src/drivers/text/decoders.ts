@@ -12,10 +12,11 @@ import {
   type TimestampKind,
 } from '../../values/time/parse.js';
 import { formatKind, strptimeParser } from '../../values/time/pattern.js';
+import { hasWord } from '../../values/time/scan.js';
 import { sessionZone, toInstant } from '../../values/time/zones.js';
 import { type Exact, MAX_DIGITS, type SqlType, scaleOf, typeName, type Value } from '../../values/types.js';
 import { type DateOrder, isTooFine, readClock, readDate, type WrittenDate } from './date-notation.js';
-import { dateFacts, exceedsInteger, FACTS_OF_KIND, readBoolean } from './evidence.js';
+import { dateFacts, FACTS_OF_KIND } from './evidence.js';
 import {
   type DecimalMark,
   doubleOf,
@@ -24,10 +25,9 @@ import {
   readNonFinite,
   readNumber,
   readShortExact,
-  type WrittenNumber,
   wholeDigits,
 } from './number-notation.js';
-import type { Reading } from './reading.js';
+import { provenMark, type Reading } from './reading.js';
 
 export type Decoder = (text: Text) => Value | undefined;
 
@@ -64,14 +64,14 @@ export function fullDecoder({ type, mark, order }: Reading, formats: readonly st
 export function quickDecoder({ type, mark, order }: Reading, facts: number, settings: Settings): Decoder {
   switch (type.kind) {
     case 'boolean':
-      return (text) => readBoolean(text.toString());
+      return (text) => (isWord(text, 'true') ? true : isWord(text, 'false') ? false : undefined);
     case 'integer':
     case 'decimal':
-      return quickExactDecoder(type, mark ?? '.');
+      return quickExactDecoder(type, mark ?? '.', provenMark(facts) !== undefined && scaleOf(type) > 0);
     case 'double':
       return (text) => {
-        const number = readUngrouped(text, mark ?? '.');
-        return number !== undefined && fitsDouble(number) ? doubleOf(number) : undefined;
+        const number = readNumber(text.toString(), mark ?? '.');
+        return number && !number.isGrouped && !number.isCodeLike && fitsDouble(number) ? doubleOf(number) : undefined;
       };
     case 'date':
     case 'timestamp':
@@ -92,22 +92,23 @@ export function quickDecoder({ type, mark, order }: Reading, facts: number, sett
   }
 }
 
-function quickExactDecoder(type: SqlType, mark: DecimalMark): Decoder {
+function isWord({ bytes, start, end }: Text, word: string): boolean {
+  return end - start === word.length && hasWord(bytes.buffer, start, end, word);
+}
+
+function quickExactDecoder(type: SqlType, mark: DecimalMark, takesGroups: boolean): Decoder {
   const scale = scaleOf(type);
   const markByte = mark.charCodeAt(0);
   return (text) => {
     const short = readShortExact(text, markByte, scale);
     if (!Number.isNaN(short)) return short;
-    const number = readUngrouped(text, mark);
-    if (number === undefined || number.exponent !== '' || number.fraction.length > scale) return undefined;
-    if (type.kind === 'integer' ? exceedsInteger(number) : wholeDigits(number) + scale > MAX_DIGITS) return undefined;
-    return exactOf(number, scale);
+    const number = readNumber(text.toString(), mark);
+    if (number === undefined || number.isCodeLike || number.exponent !== '') return undefined;
+    if (number.isGrouped && !takesGroups) return undefined;
+    if (number.fraction.length > scale || wholeDigits(number) + scale > MAX_DIGITS) return undefined;
+    const value = exactOf(number, scale);
+    return type.kind === 'integer' && !fitsInteger(value) ? undefined : value;
   };
-}
-
-function readUngrouped(text: Text, mark: DecimalMark): WrittenNumber | undefined {
-  const number = readNumber(text.toString(), mark);
-  return number === undefined || number.isGrouped || number.isCodeLike ? undefined : number;
 }
 
 function decodeNumber(value: string, type: SqlType, mark: DecimalMark | undefined): Value | undefined {

@@ -1,7 +1,8 @@
 import { fitsInteger, SAFE_DIGITS } from '../../values/exact.js';
 import { Text } from '../../values/text.js';
 import { type TimestampKind, timestampKind } from '../../values/time/parse.js';
-import { isTooFine, readClock, readDate, type WrittenDate } from './date-notation.js';
+import { isDigit } from '../../values/time/scan.js';
+import { isTooFine, readClock, readDate, startsWithDateName, type WrittenDate } from './date-notation.js';
 import { exactOf, fitsDouble, readNonFinite, readNumber, type WrittenNumber, wholeDigits } from './number-notation.js';
 
 /**
@@ -14,9 +15,12 @@ export interface Evidence {
   /** The most digits after the mark, if that is a point and if it is a comma. */
   readonly pointScale: number;
   readonly commaScale: number;
-  /** The most digits before the mark. */
-  readonly digits: number;
+  /** The most digits before it. */
+  readonly pointDigits: number;
+  readonly commaDigits: number;
 }
+
+export type Examiner = (text: Text) => Evidence;
 
 // Some value is…
 export const IS_TEXT = 1 << 0;
@@ -56,6 +60,9 @@ export const FILE_HAS_COMMA = 1 << 23;
 export const FILE_HAS_DAY_FIRST = 1 << 24;
 export const FILE_HAS_MONTH_FIRST = 1 << 25;
 
+/** The file looks as if its points could mark thousands. */
+export const FILE_MAY_GROUP = 1 << 26;
+
 export const FACTS_OF_KIND: Readonly<Record<TimestampKind, number>> = {
   date: IS_DATE,
   timestamp: IS_DATE | HAS_CLOCK,
@@ -63,34 +70,30 @@ export const FACTS_OF_KIND: Readonly<Record<TimestampKind, number>> = {
 };
 
 export function evidenceFrom(facts: number): Evidence {
-  return { facts, pointScale: 0, commaScale: 0, digits: 0 };
+  return { facts, pointScale: 0, commaScale: 0, pointDigits: 0, commaDigits: 0 };
 }
 
 /** `a` itself where `b` adds nothing. */
 export function joinEvidence(a: Evidence, b: Evidence): Evidence {
   const facts = a.facts | b.facts;
-  if (facts === a.facts && b.pointScale <= a.pointScale && b.commaScale <= a.commaScale && b.digits <= a.digits) {
-    return a;
-  }
+  const isWider = b.pointScale > a.pointScale || b.commaScale > a.commaScale;
+  const isLonger = b.pointDigits > a.pointDigits || b.commaDigits > a.commaDigits;
+  if (facts === a.facts && !isWider && !isLonger) return a;
   return {
     facts,
     pointScale: Math.max(a.pointScale, b.pointScale),
     commaScale: Math.max(a.commaScale, b.commaScale),
-    digits: Math.max(a.digits, b.digits),
+    pointDigits: Math.max(a.pointDigits, b.pointDigits),
+    commaDigits: Math.max(a.commaDigits, b.commaDigits),
   };
 }
 
-const MARKER = /^(?:|#?n\/a|na|null|\\N|-)$/i;
-
-/** Whether a trimmed value is NULL among numbers or dates. */
-export function isMarker(value: string): boolean {
-  return value.length <= 4 && MARKER.test(value);
-}
-
-export function readBoolean(value: string): boolean | undefined {
-  const lower = value.length === 4 || value.length === 5 ? value.toLowerCase() : '';
-  return lower === 'true' ? true : lower === 'false' ? false : undefined;
-}
+/** In lower case, the values with no digit that are not simply text. */
+const WORDS = new Map([
+  ...['', 'na', 'n/a', '#n/a', 'null', '\\n', '-'].map((word) => [word, IS_MARKER] as const),
+  ['true', IS_BOOLEAN],
+  ['false', IS_BOOLEAN],
+]);
 
 const LONGEST_TYPED_VALUE = 400;
 
@@ -104,10 +107,13 @@ export function evidenceOf(spaced: Text): Evidence {
   if (kind !== undefined)
     return evidenceFrom(FACTS_OF_KIND[kind] | (kind !== 'date' && isTooFine(text) ? IS_TOO_FINE : 0));
   const value = text.toString();
-  if (/\d/.test(value)) return numberEvidence(value) ?? evidenceFrom(temporalFacts(value, text));
-  if (isMarker(value)) return evidenceFrom(IS_MARKER);
-  if (readBoolean(value) !== undefined) return evidenceFrom(IS_BOOLEAN);
-  return evidenceFrom(readNonFinite(value) === undefined ? IS_TEXT : IS_NON_FINITE);
+  const lower = value.toLowerCase();
+  const word = WORDS.get(lower) ?? (readNonFinite(lower) === undefined ? undefined : IS_NON_FINITE);
+  if (word !== undefined) return evidenceFrom(word);
+  // Most text ends here, which spares a new process the compiling of the patterns for numbers and dates.
+  if (lower[0] >= 'a' && lower[0] <= 'z' && !startsWithDateName(lower)) return evidenceFrom(IS_TEXT);
+  if (!isDigit(text.bytes.buffer[text.end - 1]) && !value.includes(':')) return evidenceFrom(IS_TEXT);
+  return numberEvidence(value) ?? evidenceFrom(temporalFacts(value, text));
 }
 
 const SPACE = 0x20;
@@ -139,7 +145,9 @@ function shortNumberEvidence({ bytes: { buffer }, start, end }: Text): Evidence 
   const pointScale = point === end ? 0 : end - point - 1;
   const mayBeGrouped = pointScale === 3 && length <= 3 && !isZero;
   const facts = pointScale === 0 || mayBeGrouped ? IS_NUMBER : IS_NUMBER | RULES_OUT_COMMA;
-  return { facts, pointScale, commaScale: 0, digits: isZero ? 0 : mayBeGrouped ? length + 3 : length };
+  const pointDigits = isZero ? 0 : length;
+  const commaDigits = mayBeGrouped ? length + 3 : pointScale === 0 ? pointDigits : 0;
+  return { facts, pointScale, commaScale: 0, pointDigits, commaDigits };
 }
 
 const SHORTEST_LARGE_INTEGER = 19;
@@ -164,11 +172,12 @@ function numberEvidence(value: string): Evidence | undefined {
     facts,
     pointScale: point?.fraction.length ?? 0,
     commaScale: comma?.fraction.length ?? 0,
-    digits: Math.max(wholeDigits(number), wholeDigits(comma ?? number)),
+    pointDigits: point ? wholeDigits(point) : 0,
+    commaDigits: comma ? wholeDigits(comma) : 0,
   };
 }
 
-export function exceedsInteger(number: WrittenNumber): boolean {
+function exceedsInteger(number: WrittenNumber): boolean {
   return number.whole.length >= SHORTEST_LARGE_INTEGER && !fitsInteger(exactOf(number, 0));
 }
 

@@ -39,17 +39,17 @@ export function nullTest({ nulls }: Notation): (text: Text) => boolean {
   return (text) => spellings.some((spelling) => equalText(spelling, text));
 }
 
-const examiners = new WeakMap<Notation, (text: Text) => fact.Evidence>();
+const examiners = new WeakMap<Notation, fact.Examiner>();
 
 /** What a value shows, given the user's options. */
-export function examinerOf(notation: Notation): (text: Text) => fact.Evidence {
+export function examinerOf(notation: Notation): fact.Examiner {
   if (notation.nulls.length === 0 && notation.formats.length === 0) return fact.evidenceOf;
   const examiner = examiners.get(notation) ?? makeExaminer(notation);
   examiners.set(notation, examiner);
   return examiner;
 }
 
-function makeExaminer(notation: Notation): (text: Text) => fact.Evidence {
+function makeExaminer(notation: Notation): fact.Examiner {
   const isNull = nullTest(notation);
   const formats = notation.formats.map((format) => ({
     parse: strptimeParser(format, 'UTC'),

@@ -1,5 +1,4 @@
 import type { Settings } from '../../values/descriptors.js';
-import { quoted } from '../../values/errors.js';
 import type { Text } from '../../values/text.js';
 import { isExact, isNumeric, type SqlType, scaleOf, TEXT } from '../../values/types.js';
 import { type Decoder, fullDecoder, quickDecoder } from './decoders.js';
@@ -7,6 +6,7 @@ import * as fact from './evidence.js';
 import { examinerOf, type FieldOptions, type Notation, notationOf, nullTest } from './field-options.js';
 import { markOf, orderOf, provenMark, provenOrder, type Reading, readingOf, sameReading } from './reading.js';
 
+export { fieldNotice } from './field-notice.js';
 export type { FieldOptions } from './field-options.js';
 
 export interface Place {
@@ -107,6 +107,11 @@ export function shareNotation(fields: readonly FieldType[]): FieldType[] {
   });
 }
 
+/** Has `fieldNotice` speak up if every point in the column could mark thousands. How it is read stays the same. */
+export function suspectThousands(field: FieldType): FieldType {
+  return { ...field, evidence: fact.joinEvidence(field.evidence, fact.evidenceFrom(fact.FILE_MAY_GROUP)) };
+}
+
 function inferredField(notation: Notation, evidence: fact.Evidence, witness: Witness | undefined): FieldType {
   const reading = readingOf(evidence);
   const madeText = reading.type.kind === 'text' ? witness : undefined;
@@ -171,51 +176,4 @@ function typedParser(field: FieldType, settings: Settings): Decoder {
   if (formats.length > 0 && !isNumeric(field.type)) return parse;
   const quick = quickDecoder(field, field.evidence.facts, settings);
   return (text) => quick(text) ?? parse(text);
-}
-
-/** What the user should know of how a column is read, and the option that changes it. */
-export function fieldNotice(field: FieldType, columnName: string): string | undefined {
-  if (field.isDeclared) return undefined;
-  const column = `column ${quoted(columnName)}`;
-  const value = quoted(field.witness?.value ?? '');
-  const staysText = `${column} is read as text, since`;
-  const typed = (type: string) => `types => {'${columnName.replaceAll("'", "''")}': '${type}'}`;
-  const formatOption = field.evidence.facts & fact.HAS_CLOCK ? 'timestampformat' : 'dateformat';
-  switch (field.doubt) {
-    case 'decimal-mark':
-      return `${staysText} the comma in ${value} may mark thousands or decimals: give decimal_separator => '.' or ','`;
-    case 'date-order':
-      return `${staysText} dates like ${value} may have the day or the month first: give ${orderOptions(field)}`;
-    case 'mixed-order':
-      return `${staysText} ${value} has its day and month in another order than the other dates, or than dateformat`;
-    case 'century':
-      return `${staysText} dates like ${value} have no century: give ${formatOption}, with %y for the year`;
-    case 'length':
-      return `${staysText} with ${value} it needs more than 38 digits: ${typed('double')} rounds them`;
-    case 'precision':
-      return `${staysText} ${value} is finer than a microsecond: ${typed(roundedType(field))} rounds it`;
-    default:
-      return borrowedNotice(field, column);
-  }
-}
-
-function orderOptions({ witness }: FieldType): string {
-  const between = /[-/.]/.exec(witness?.value ?? '')?.[0] ?? '/';
-  return `dateformat => '${['%d', '%m', '%Y'].join(between)}' or '${['%m', '%d', '%Y'].join(between)}'`;
-}
-
-function roundedType({ evidence: { facts } }: FieldType): string {
-  return facts & fact.IS_TIME ? 'time' : facts & fact.HAS_OFFSET ? 'timestamptz' : 'timestamp';
-}
-
-/** Where other columns decided what this one leaves open. */
-function borrowedNotice(field: FieldType, column: string): string | undefined {
-  const { facts, pointScale } = field.evidence;
-  if (field.order && !provenOrder(facts)) {
-    return `${column} is read ${field.order}, like other dates in the file: dateformat says otherwise`;
-  }
-  const isOpen = facts & fact.HAS_COMMA || (field.mark === ',' && pointScale > 0);
-  if (!field.mark || provenMark(facts) || !isOpen) return undefined;
-  const mark = field.mark === '.' ? 'point' : 'comma';
-  return `${column} is read with a decimal ${mark}, like other numbers in the file: decimal_separator says otherwise`;
 }

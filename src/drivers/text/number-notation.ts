@@ -60,11 +60,15 @@ export function fitsDouble(number: WrittenNumber): boolean {
   return size !== Number.POSITIVE_INFINITY && (size !== 0 || !/[1-9]/.test(whole + fraction));
 }
 
+const NON_FINITE = new Map([
+  ...['nan', '-nan'].map((word) => [word, Number.NaN] as const),
+  ...['inf', '+inf', 'infinity', '+infinity'].map((word) => [word, Number.POSITIVE_INFINITY] as const),
+  ...['-inf', '-infinity'].map((word) => [word, Number.NEGATIVE_INFINITY] as const),
+]);
+
 /** NaN and the infinities, as programs print them. */
 export function readNonFinite(value: string): number | undefined {
-  if (/^-?nan$/i.test(value)) return Number.NaN;
-  if (!/^[-+]?inf(inity)?$/i.test(value)) return undefined;
-  return value[0] === '-' ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY;
+  return NON_FINITE.get(value.toLowerCase());
 }
 
 const ZERO = 0x30;

@@ -78,16 +78,16 @@ export function orderOf(facts: number): DateOrder | undefined {
   );
 }
 
-function numberReading({ facts, pointScale, commaScale, digits }: fact.Evidence): Reading {
+function numberReading({ facts, pointScale, commaScale, pointDigits, commaDigits }: fact.Evidence): Reading {
   if (facts & fact.RULES_OUT_POINT && facts & fact.RULES_OUT_COMMA) return AS_TEXT;
+  const isDouble = (facts & (fact.HAS_EXPONENT | fact.IS_NON_FINITE)) !== 0;
+  if (isDouble && facts & fact.EXCEEDS_DOUBLE) return AS_TEXT;
   const mark = markOf(facts) ?? (facts & fact.HAS_COMMA ? undefined : '.');
   if (mark === undefined) return undecided('decimal-mark');
   const scale = mark === '.' ? pointScale : commaScale;
   if (facts & fact.MAY_BE_CODE && scale === 0) return undecided('digit-groups');
-  if (facts & (fact.HAS_EXPONENT | fact.IS_NON_FINITE)) {
-    return facts & fact.EXCEEDS_DOUBLE ? AS_TEXT : { type: DOUBLE, mark };
-  }
-  if (digits + scale > MAX_DIGITS) return undecided('length');
+  if (isDouble) return { type: DOUBLE, mark };
+  if ((mark === '.' ? pointDigits : commaDigits) + scale > MAX_DIGITS) return undecided('length');
   return { type: scale > 0 || facts & fact.EXCEEDS_INTEGER ? decimal(scale) : INTEGER, mark };
 }
 
