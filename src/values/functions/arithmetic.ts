@@ -25,6 +25,8 @@ import {
 import { DOUBLE, decimal, type Exact, INTEGER, MAX_DIGITS, type SqlType, scaleOf } from '../types.js';
 import { fallible, firstType, infallible } from './define.js';
 
+// No result is -0, which `-(0 / 5)` would otherwise print: adding zero turns it into 0.
+
 type Operation = (a: Exact, b: Exact) => Exact;
 
 function widerOperand({ types }: CallSite): SqlType {
@@ -72,7 +74,7 @@ export function asDecimal(value: Exact): Exact {
 }
 
 function divideDoubles(a: number, b: number): number {
-  return b === 0 && !Number.isNaN(a) ? divisionByZero() : checkedDouble(a / b, a);
+  return b === 0 && !Number.isNaN(a) ? divisionByZero() : checkedDouble(a / b + 0, a);
 }
 
 function isInt32(value: Exact): value is number {
@@ -117,7 +119,7 @@ export const arithmeticFunctions: readonly FunctionDescriptor[] = [
       fallible(['double', 'double'], DOUBLE, (a: number, b: number) => checkedDouble(a - b, a, b)),
       fallible(['integer'], INTEGER, (a: Exact) => asInteger(negate(a))),
       infallible(['decimal'], firstType, negate),
-      infallible(['double'], DOUBLE, (a: number) => -a),
+      infallible(['double'], DOUBLE, (a: number) => 0 - a),
     ],
   },
   {
@@ -127,7 +129,7 @@ export const arithmeticFunctions: readonly FunctionDescriptor[] = [
     overloads: [
       fallible(['integer', 'integer'], INTEGER, multiplyIntegers),
       { parameters: ['decimal', 'decimal'], returns: productType, implement: decimalProduct },
-      fallible(['double', 'double'], DOUBLE, (a: number, b: number) => checkedDouble(a * b, a, b)),
+      fallible(['double', 'double'], DOUBLE, (a: number, b: number) => checkedDouble(a * b + 0, a, b)),
     ],
   },
   {

@@ -22,7 +22,7 @@ const LONGEST_INPUT = 1 << 20;
 export function analyse({ root, ignoreCase }: ParsedRegex): Backtracking {
   const analysis = new Analysis(ignoreCase);
   analysis.visit(root, 0n, false);
-  const degree = analysis.openLoops + Number(analysis.hasSettledLoop) + Number(!isAnchored(root, 'start'));
+  const degree = analysis.degree() + Number(!isAnchored(root, 'start'));
   let longestSafeInput = LONGEST_INPUT;
   while (longestSafeInput > 0 && analysis.ways * placements(longestSafeInput, degree) > STEP_BUDGET) {
     longestSafeInput = Math.floor(longestSafeInput * 0.8);
@@ -70,12 +70,18 @@ class Analysis {
   /** The product of the open choices that have a bounded number of options. */
   ways = 1;
   openLoops = 0;
-  hasSettledLoop = false;
   /** It has no alternatives, and repeats only single characters. */
   isFlat = true;
+  private hasSettledLoop = false;
+  private lookDegree = 0;
   private readonly sets = new Map<string, CharacterSet>();
 
   constructor(private readonly ignoreCase: boolean) {}
+
+  /** The power of the input's length that one attempt may cost. */
+  degree(): number {
+    return this.openLoops + Number(this.hasSettledLoop) + this.lookDegree;
+  }
 
   /** `next` is what may follow the node. */
   visit(node: Node, next: CharacterSet, isInLoop: boolean): void {
@@ -103,9 +109,14 @@ class Analysis {
       case 'capture':
         this.visit(node.body, next, isInLoop);
         break;
-      case 'look':
-        this.visit(node.body, EVERYTHING, isInLoop);
+      case 'look': {
+        // A lookaround is never re-entered once it has an answer, so the costs of several add up.
+        const inner = new Analysis(this.ignoreCase);
+        inner.visit(node.body, EVERYTHING, false);
+        this.lookDegree = Math.max(this.lookDegree, inner.degree());
+        this.ways *= inner.ways;
         break;
+      }
       case 'backreference':
         this.hasSettledLoop = true;
     }
@@ -119,7 +130,8 @@ class Analysis {
 
   /** Whether no input fits two of the branches, judged by their first character or their leading run of them. */
   private areApart(branches: readonly Node[], next: CharacterSet): boolean {
-    if (branches.filter(mayBeEmpty).length > 1) return false;
+    // A branch that may be empty can fit wherever a later one does.
+    if (branches.slice(0, -1).some(mayBeEmpty)) return false;
     const leads = branches.map((branch) => {
       const parts = branch.kind === 'sequence' ? branch.parts : [];
       const end = parts.findIndex((part) => part.kind !== 'characters');
