@@ -78,3 +78,13 @@ const LONGEST_QUOTED_VALUE = 80;
 export function quoted(value: string): string {
   return JSON.stringify(value.length > LONGEST_QUOTED_VALUE ? `${value.slice(0, LONGEST_QUOTED_VALUE)}…` : value);
 }
+
+/** A column that was being given as numbers has a value that a JavaScript number would change. */
+export function precisionLoss(column: string, value: string): SluiceError {
+  const hint = "Ask for numbers: 'string' or 'bigint', or cast the column to text.";
+  return new SluiceError('PRECISION_LOSS', `${value} in column ${quoted(column)} does not fit a JavaScript number`, {
+    column,
+    value,
+    hint,
+  });
+}

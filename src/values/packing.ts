@@ -19,7 +19,7 @@ const HALF_OF_128_BITS = 1n << 127n;
 const MICROS_PER_DAY = 86_400_000_000;
 
 /** Eight bytes; past 2^53, where one double stands for many integers, the exact digits follow. */
-export function packNumber(out: ByteWriter, value: Exact): void {
+export function packNumber(out: ByteWriter, value: Exact, descending = false): void {
   out.reserve(25);
   const view = out.bytes.view;
   const at = out.end;
@@ -27,36 +27,39 @@ export function packNumber(out: ByteWriter, value: Exact): void {
   const rounded = Number(value) + 0;
   view.setFloat64(at, rounded);
   const high = Number.isNaN(rounded) ? NAN_HIGH_WORD : view.getInt32(at);
+  const low = Number.isNaN(rounded) ? 0 : view.getInt32(at + 4);
   const negative = high >> 31;
-  view.setInt32(at, high ^ (negative | SIGN_BIT));
-  view.setInt32(at + 4, Number.isNaN(rounded) ? 0 : view.getInt32(at + 4) ^ negative);
+  const flip = descending ? -1 : 0;
+  view.setInt32(at, high ^ (negative | SIGN_BIT) ^ flip);
+  view.setInt32(at + 4, low ^ negative ^ flip);
   out.end = at + 8;
-  if (Math.abs(rounded) > Number.MAX_SAFE_INTEGER) packDigits(out, value);
+  if (Math.abs(rounded) > Number.MAX_SAFE_INTEGER) packDigits(out, value, descending);
 }
 
-function packDigits(out: ByteWriter, value: Exact): void {
+function packDigits(out: ByteWriter, value: Exact, descending: boolean): void {
   out.byte(typeof value === 'bigint' ? TRUE : FALSE);
   if (typeof value !== 'bigint') return;
-  const biased = value + HALF_OF_128_BITS;
+  const biased = (descending ? -value : value) + HALF_OF_128_BITS;
   out.bytes.view.setBigUint64(out.end, biased >> 64n);
   out.bytes.view.setBigUint64(out.end + 8, biased);
   out.end += 16;
 }
 
 /** The bytes, with 0 and 1 escaped, and a closing 0. */
-export function packText(out: ByteWriter, from: Bytes, start: number, end: number): void {
+export function packText(out: ByteWriter, from: Bytes, start: number, end: number, descending = false): void {
   out.reserve(2 * (end - start) + 1);
   const source = from.buffer;
   const target = out.bytes.buffer;
+  const flip = descending ? 0xff : 0;
   let at = out.end;
   for (let i = start; i < end; i++) {
     const byte = source[i];
     if (byte <= ESCAPE) {
-      target[at++] = ESCAPE;
-      target[at++] = byte + 1;
-    } else target[at++] = byte;
+      target[at++] = ESCAPE ^ flip;
+      target[at++] = (byte + 1) ^ flip;
+    } else target[at++] = byte ^ flip;
   }
-  target[at++] = END;
+  target[at++] = END ^ flip;
   out.end = at;
 }
 

@@ -40,7 +40,7 @@ export class Text {
   }
 }
 
-const LONGEST_LOOPED_COPY = 96;
+const LONGEST_LOOPED_COPY = 256;
 
 /** May overwrite up to three bytes after the copy. */
 export function copyBytes(from: Bytes, start: number, end: number, to: Bytes, at: number): void {

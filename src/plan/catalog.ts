@@ -1,0 +1,19 @@
+import type { Field } from '../values/types.js';
+
+export interface TableField extends Field {
+  /** Left out of `*`. */
+  readonly hidden?: boolean;
+  /** It is known to hold a value that a JavaScript number cannot. */
+  readonly isWide?: boolean;
+  /** Why the column has its type, for an error about that type. */
+  readonly typeNote?: () => Promise<string>;
+}
+
+/** What the planner knows of a source of rows. Whoever made it knows how to read it. */
+export interface Table {
+  /** The cursor that reads it, as EXPLAIN names it. */
+  readonly cursor: string;
+  readonly label: string;
+  readonly fields: readonly TableField[];
+  readonly estimatedRows: number;
+}
