@@ -1,0 +1,145 @@
+import type { Node } from '@pgsql/types';
+import { hasSqlDetails, loadModule, parseSync } from 'libpg-query';
+import { type ErrorDetails, SluiceError } from '../../values/errors.js';
+import { type Rewritten, rewriteAdditions } from './additions.js';
+import { spelling, splitStatements, type Token, tokenize } from './tokens.js';
+
+/** Must have settled before anything is parsed. */
+export function loadParser(): Promise<void> {
+  return loadModule();
+}
+
+/** The statements of a script, each parsed when it is first asked for its tree. `?` counts on from one to the next. */
+export function parseScript(sql: string): ParsedStatement[] {
+  let positional = 0;
+  return splitStatements(tokenize(sql)).map(
+    (tokens) =>
+      new ParsedStatement(
+        sql,
+        tokens,
+        rewriteAdditions(tokens, () => positional++),
+      ),
+  );
+}
+
+/** PostgreSQL's tree of one statement, with the way back from its locations and lower-cased names to what the user wrote. */
+export class ParsedStatement {
+  /** Where each rewritten token begins in the parser's input, in bytes. */
+  private readonly offsets: number[] = [];
+  private tree: Node | undefined;
+
+  constructor(
+    readonly sql: string,
+    private readonly written: readonly Token[],
+    readonly rewritten: Rewritten,
+  ) {
+    let offset = 0;
+    for (const { text } of rewritten.tokens) {
+      this.offsets.push(offset);
+      offset += Buffer.byteLength(text) + 1;
+    }
+  }
+
+  /** The statement as the user wrote it. */
+  get text(): string {
+    return this.sql.slice(this.written[0].position, this.end);
+  }
+
+  get node(): Node {
+    this.tree ??= this.parse();
+    return this.tree;
+  }
+
+  place(location: number | undefined): ErrorDetails {
+    return { sql: this.sql, position: this.rewritten.tokens[this.tokenAt(location ?? 0)].position };
+  }
+
+  /** How the user spelt a name that the parser gives, at or after a location. */
+  spelled(name: string, location = 0): string {
+    const long = /^\$name(\d+)$/.exec(name);
+    if (long) return this.rewritten.longNames[Number(long[1])] ?? name;
+    const { tokens } = this.rewritten;
+    for (let i = this.tokenAt(location); i < tokens.length; i++)
+      if (spells(tokens[i], name)) return spelling(tokens[i]);
+    return name;
+  }
+
+  /** As `spelled`, for the alias that ends the select item at this location. */
+  aliasSpelled(name: string, location = 0): string {
+    const { tokens } = this.rewritten;
+    let found = this.spelled(name, location);
+    let depth = 0;
+    for (let i = this.tokenAt(location); i < tokens.length && depth >= 0; i++) {
+      const { text, word } = tokens[i];
+      if (tokens[i].kind === 'symbol')
+        depth += text.replace(/'.*'|[^([]/gs, '').length - text.replace(/'.*'|[^)\]]/gs, '').length;
+      if (depth !== 0) continue;
+      if (spells(tokens[i], name)) found = spelling(tokens[i]);
+      const endsItem = word === ',' || word === 'union' || (word === 'from' && tokens[i - 1].word !== 'distinct');
+      if (endsItem || tokens[i - 1]?.word === 'as') break;
+    }
+    return found;
+  }
+
+  private get end(): number {
+    const last = this.written[this.written.length - 1];
+    return last.position + last.text.length;
+  }
+
+  private tokenAt(location: number): number {
+    let low = 0;
+    for (let high = this.offsets.length - 1; low < high; ) {
+      const middle = (low + high + 1) >> 1;
+      if (this.offsets[middle] <= location) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+
+  private parse(): Node {
+    const text = this.rewritten.tokens.map((token) => token.text).join(' ');
+    try {
+      return parseSync(text).stmts?.[0].stmt as Node;
+    } catch (error) {
+      if (!hasSqlDetails(error)) throw error;
+      if (/stack depth|memory exhausted/.test(error.message)) throw tooDeep();
+      if (error.message.endsWith('end of input')) throw this.syntaxError(error.message, this.end);
+      const location = Buffer.byteLength([...text].slice(0, error.sqlDetails?.cursorPosition).join(''));
+      throw this.syntaxError(error.message, this.place(location).position as number);
+    }
+  }
+
+  private syntaxError(message: string, position: number): SluiceError {
+    const index =
+      position === this.end ? this.written.length : this.written.findIndex((token) => token.position === position);
+    const token = this.written[index] as Token | undefined;
+    const reserved = [index, index - 1, index - 2].map((i) => this.reservedAsName(i)).find(Boolean);
+    const hint =
+      reserved &&
+      `${reserved.text} is a reserved word. To use it as a name, put it in double quotes: "${reserved.text}".`;
+    const told = token && message.startsWith('syntax error') ? `syntax error at or near "${token.text}"` : message;
+    return new SluiceError('SYNTAX', told, { sql: this.sql, position, ...(hint && { hint }) });
+  }
+
+  /** A reserved word that stands where a name could. */
+  private reservedAsName(index: number): Token | undefined {
+    const [before, token] = [this.written[index - 1], this.written[index]] as (Token | undefined)[];
+    if (token?.kind !== 'reserved' || !before || ['not', 'select', 'case', 'null', 'distinct'].includes(token.word))
+      return undefined;
+    const expectsName =
+      before.kind === 'symbol' ? ![')', '*', ']'].includes(before.word) : NAME_FOLLOWS.includes(before.word);
+    return expectsName ? token : undefined;
+  }
+}
+
+const NAME_FOLLOWS = 'select distinct where by and or not on having from join when then else'.split(' ');
+
+function spells(token: Token, name: string): boolean {
+  if (token.kind === 'string' || token.kind === 'symbol') return false;
+  // PostgreSQL folds ASCII letters only.
+  return token.text.startsWith('"') ? spelling(token) === name : token.word === name.toLowerCase();
+}
+
+export function tooDeep(): SluiceError {
+  return new SluiceError('LIMIT_EXCEEDED', 'the SQL is nested too deeply');
+}
