@@ -1,0 +1,179 @@
+import { RowLoop } from '../../exec/codegen/row-loop.js';
+import type { Batch } from '../../exec/data/batch.js';
+import { defineSink, type Piece } from '../../exec/pipeline.js';
+import type { Column } from '../../plan/expressions.js';
+import type { Settings } from '../../values/descriptors.js';
+import { precisionLoss } from '../../values/errors.js';
+import { toJavaScript } from '../../values/javascript.js';
+import { jsonPrinter } from '../../values/json-print.js';
+import { uniqueNames } from '../../values/names.js';
+import { type Printer, printedBy, printer } from '../../values/print.js';
+import { ByteWriter, type Text, textOf } from '../../values/text.js';
+import { type Exact, isExact, storageOf } from '../../values/types.js';
+
+export const TEXT_FORMATS = ['csv', 'tsv', 'json', 'jsonl'] as const;
+export type TextFormatName = (typeof TEXT_FORMATS)[number];
+
+export interface TextOutput {
+  readonly format: TextFormatName;
+  readonly delimiter?: string;
+  readonly header?: boolean;
+}
+
+interface OutputSpec extends TextOutput {
+  readonly columns: readonly Column[];
+  /** The exact columns that JSON gives as strings of digits. */
+  readonly wide: readonly boolean[];
+}
+
+/** What stands before each field and after the last, and how a field is written. */
+interface RowSyntax {
+  readonly before: readonly string[];
+  readonly after: string;
+  readonly nullText: string;
+  readonly printers: readonly Printer[];
+}
+
+const QUOTE = 0x22;
+const PARCEL_BYTES = 1 << 18;
+
+function delimiterOf({ format, delimiter }: TextOutput): string {
+  return delimiter ?? (format === 'tsv' ? '\t' : ',');
+}
+
+function hasZeroByte(word: number): number {
+  return (word - 0x01010101) & ~word;
+}
+
+/** Quotes a field that is empty or holds the delimiter, a quote or a line end. It copies and tests four bytes at a time. */
+function fieldWriter(delimiter: number): (out: ByteWriter, text: Text) => void {
+  const delimiters = Math.imul(delimiter, 0x01010101);
+  return (out, text) => {
+    const { start, end } = text;
+    out.reserve(end - start);
+    const from = text.bytes.view;
+    const to = out.bytes.view;
+    let suspects = 0;
+    for (let i = start, at = out.end; i < end; i += 4, at += 4) {
+      const word = from.getInt32(i, true);
+      to.setInt32(at, word, true);
+      const found = hasZeroByte(word ^ delimiters) | hasZeroByte(word ^ 0x22222222) | ((word - 0x0e0e0e0e) & ~word);
+      suspects |= end - i < 4 ? found & ((1 << ((end - i) << 3)) - 1) : found;
+    }
+    if ((suspects & 0x80808080) === 0 && end > start) out.end += end - start;
+    else writeQuoted(out, text);
+  };
+}
+
+function writeQuoted(out: ByteWriter, { bytes, start, end }: Text): void {
+  out.reserve(2 * (end - start) + 2);
+  const [source, target] = [bytes.buffer, out.bytes.buffer];
+  let at = out.end;
+  target[at++] = QUOTE;
+  for (let i = start; i < end; i++) {
+    target[at++] = source[i];
+    if (source[i] === QUOTE) target[at++] = QUOTE;
+  }
+  target[at++] = QUOTE;
+  out.end = at;
+}
+
+function delimitedSyntax(spec: OutputSpec, settings: Settings): RowSyntax {
+  const delimiter = delimiterOf(spec);
+  const writeField = fieldWriter(delimiter.charCodeAt(0));
+  const printers = spec.columns.map(({ type }): Printer => {
+    if (storageOf(type) === 'text' && type.kind !== 'bytea') return writeField;
+    const print = printer(type, settings);
+    const neverNeedsQuotes = storageOf(type) === 'number' && ',;|\t'.includes(delimiter);
+    return neverNeedsQuotes ? print : (out, value) => writeField(out, printedBy(print, value));
+  });
+  return { before: spec.columns.map((_, i) => (i === 0 ? '' : delimiter)), after: '\n', nullText: '', printers };
+}
+
+function jsonSyntax({ format, columns, wide }: OutputSpec, settings: Settings): RowSyntax {
+  const names = uniqueNames(columns.map(({ name }) => name));
+  const printers = columns.map(({ type }, i): Printer => {
+    const print = jsonPrinter(type, settings);
+    if (!isExact(type)) return print;
+    const convert = toJavaScript(type, settings) as (value: Exact) => unknown;
+    return (out, value: Exact) => {
+      if (wide[i]) out.byte(QUOTE);
+      else if (typeof convert(value) === 'string') throw precisionLoss(names[i], convert(value) as string);
+      print(out, value as never);
+      if (wide[i]) out.byte(QUOTE);
+    };
+  });
+  const opening = format === 'json' ? ',\n{' : '{';
+  return {
+    before: names.map((name, i) => `${i === 0 ? opening : ','}${JSON.stringify(name)}:`),
+    after: format === 'json' ? '}' : '}\n',
+    nullText: 'null',
+    printers,
+  };
+}
+
+const textSink = defineSink('text rows', (spec: OutputSpec, context) => {
+  const syntax = (spec.format.startsWith('json') ? jsonSyntax : delimitedSyntax)(spec, context.settings);
+  const loop = new RowLoop(spec.columns, context.settings);
+  const { program } = loop;
+  const constant = (text: string): string => {
+    if (text === '') return '';
+    return Buffer.byteLength(text) === 1
+      ? `out.byte(${program.bind(text.charCodeAt(0))});`
+      : `out.text(${program.bind(textOf(text))});`;
+  };
+  loop.forEachRow(() => {
+    for (const [i, column] of spec.columns.entries()) {
+      program.line(constant(syntax.before[i]));
+      loop.escapable((leave) => {
+        const value = loop.value(column, `{ ${constant(syntax.nullText)} ${leave} }`);
+        program.line(`${program.bind(syntax.printers[i], `${spec.format} ${column.type.kind}`)}(out, ${value});`);
+      });
+    }
+    program.line(constant(syntax.after));
+  });
+  const write = program.compile<(batch: Batch, out: ByteWriter) => void>('batch', 'out');
+  const out = new ByteWriter();
+  let rows = 0;
+  const flush = (): void => {
+    if (rows > 0) context.emitParcel(out.written(), rows);
+    out.clear();
+    rows = 0;
+  };
+  return {
+    push(batch) {
+      write(batch, out);
+      rows += batch.count;
+      if (out.end >= PARCEL_BYTES) flush();
+    },
+    pause: flush,
+    endTask: flush,
+  };
+});
+
+/** A format in pieces: the rows come from the sink's parcels, of which the first loses `firstSkip` bytes. */
+export interface TextPlan {
+  readonly head: Uint8Array;
+  readonly sink: Piece;
+  readonly firstSkip: number;
+  readonly tail: Uint8Array;
+}
+
+export function planText(spec: OutputSpec): TextPlan {
+  const head = new ByteWriter();
+  const isArray = spec.format === 'json';
+  if (isArray) head.string('[');
+  else if (spec.format !== 'jsonl' && spec.header !== false) {
+    const delimiter = delimiterOf(spec);
+    for (const [i, { name }] of spec.columns.entries()) {
+      fieldWriter(delimiter.charCodeAt(0))(head, textOf(name));
+      head.string(i + 1 < spec.columns.length ? delimiter : '\n');
+    }
+  }
+  return {
+    head: head.written(),
+    sink: textSink(spec),
+    firstSkip: isArray ? 1 : 0,
+    tail: Buffer.from(isArray ? '\n]\n' : ''),
+  };
+}

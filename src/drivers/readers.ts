@@ -1,0 +1,97 @@
+import { quoted, SluiceError } from '../values/errors.js';
+import { suggestion } from '../values/names.js';
+import { parseType } from '../values/type-names.js';
+import type { Input } from './bytes/input.js';
+import type { CsvOptions } from './csv/layout.js';
+import { csvLayout } from './csv/source.js';
+import type { TextLayout } from './text/text-source.js';
+
+type OptionKind = 'text' | 'boolean' | 'integer' | 'texts' | 'types';
+
+/** A table function over text. */
+export interface Reader {
+  readonly options: Readonly<Record<string, OptionKind>>;
+  layout(input: Input, options: never): TextLayout;
+}
+
+const FIELD_OPTIONS = {
+  nullstr: 'texts',
+  all_varchar: 'boolean',
+  decimal_separator: 'text',
+  dateformat: 'text',
+  timestampformat: 'text',
+  types: 'types',
+} as const;
+
+const readCsv: Reader = {
+  options: {
+    delim: 'text',
+    quote: 'text',
+    escape: 'text',
+    header: 'boolean',
+    skip: 'integer',
+    skip_footer: 'integer',
+    comment: 'text',
+    names: 'texts',
+    ...FIELD_OPTIONS,
+  },
+  layout: (input, options: CsvOptions) => csvLayout(input, options),
+};
+
+/** `$file` is a bare path. */
+export const READERS: ReadonlyMap<string, Reader> = new Map([
+  ['$file', readCsv],
+  ['read_csv', readCsv],
+]);
+
+const WANTED: Readonly<Record<OptionKind, string>> = {
+  text: 'text',
+  boolean: 'true or false',
+  integer: 'a whole number',
+  texts: 'text or a list of texts',
+  types: "a list of types, or names with types as in {'zip': 'text'}",
+};
+
+/** The options with the types that the reader expects. A parameter from the command line is always text. */
+export function checkOptions(
+  name: string,
+  reader: Reader,
+  given: Readonly<Record<string, unknown>>,
+): Record<string, unknown> {
+  const entries = Object.entries(given).filter(([, value]) => value !== undefined && value !== null);
+  return Object.fromEntries(
+    entries.map(([option, value]) => {
+      if (!Object.hasOwn(reader.options, option)) {
+        const hint = suggestion(option, Object.keys(reader.options), 'Its options are');
+        throw new SluiceError(
+          'INVALID_OPTION',
+          `${name === '$file' ? 'this kind of file' : name} has no option ${quoted(option)}`,
+          { hint },
+        );
+      }
+      const converted = convert(reader.options[option], value);
+      if (converted === undefined)
+        throw new SluiceError('INVALID_OPTION', `the option ${option} takes ${WANTED[reader.options[option]]}`);
+      return [option, converted];
+    }),
+  );
+}
+
+function convert(kind: OptionKind, value: unknown): unknown {
+  const isText = (each: unknown): each is string => typeof each === 'string';
+  switch (kind) {
+    case 'text':
+      return isText(value) ? value : undefined;
+    case 'boolean':
+      return /^(true|false)$/i.test(String(value)) ? /^true$/i.test(String(value)) : undefined;
+    case 'integer':
+      return /^-?\d+$/.test(String(value)) ? Number(value) : undefined;
+    case 'texts':
+      return [value].flat().every(isText) ? [value].flat() : undefined;
+    case 'types':
+      if (typeof value !== 'object' || !Object.values(value as object).every(isText)) return undefined;
+      return Array.isArray(value)
+        ? value.map(parseType)
+        : Object.fromEntries(Object.entries(value as object).map(([name, type]) => [name, parseType(type)]));
+  }
+}

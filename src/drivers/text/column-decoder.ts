@@ -1,0 +1,81 @@
+import { NumberVector, setValue, TextVector, type Vector, vectorFor } from '../../exec/data/vectors.js';
+import type { Settings } from '../../values/descriptors.js';
+import { Text } from '../../values/text.js';
+import { scaleOf, storageOf } from '../../values/types.js';
+import type { Block } from './block.js';
+import { type FieldType, fieldParser } from './field-type.js';
+
+/** The arrays of one column in a block. */
+export interface ColumnMemory {
+  readonly starts: Int32Array;
+  readonly ends: Int32Array;
+  readonly values: Float64Array;
+}
+
+/** Turns the windows of one column into values. Plain spellings are left to a kernel, the rest to the field's parser. */
+export class ColumnDecoder {
+  readonly vector: Vector;
+  private readonly windows: TextVector;
+  private readonly parse: ReturnType<typeof fieldParser>;
+
+  constructor(
+    readonly field: FieldType,
+    private readonly block: Block,
+    private readonly memory: ColumnMemory,
+    /** Room for a list of rows, which the columns share. */
+    private readonly odd: Int32Array,
+    settings: Settings,
+  ) {
+    const storage = storageOf(field.type);
+    this.windows = new TextVector(block.bytes, memory.starts, memory.ends);
+    this.vector =
+      storage === 'number'
+        ? new NumberVector(memory.values)
+        : storage === 'text'
+          ? this.windows
+          : vectorFor(field.type);
+    this.parse = fieldParser(field, settings);
+  }
+
+  textAt(row: number): Text {
+    return new Text(this.block.bytes, this.memory.starts[row], this.memory.ends[row]);
+  }
+
+  /** Gives the first row whose value does not fit the field, or -1. */
+  decode(count: number): number {
+    const { vector, windows, odd } = this;
+    if (vector === windows && this.field.plain) return -1;
+    vector.reset(count);
+    const oddCount = this.field.plain ? this.decodePlain(count) : this.listPresent(count);
+    for (let k = 0; k < oddCount; k++) {
+      const row = odd[k];
+      const value = this.parse(this.textAt(row));
+      if (value === undefined) return row;
+      if (vector !== windows || value === null) setValue(vector, row, value);
+    }
+    return -1;
+  }
+
+  private listPresent(count: number): number {
+    let present = 0;
+    for (let row = 0; row < count; row++) {
+      if (this.memory.starts[row] >= 0) this.odd[present++] = row;
+      else this.vector.set(row, null);
+    }
+    return present;
+  }
+
+  private decodePlain(count: number): number {
+    const { kernel } = this.block;
+    const { type } = this.field;
+    const [starts, ends, values, odd] = [this.memory.starts, this.memory.ends, this.memory.values, this.odd].map(
+      (array) => array.byteOffset,
+    );
+    if (type.kind !== 'date' && !type.kind.startsWith('timestamp')) {
+      return kernel.decodeNumbers(starts, ends, count, type.kind === 'double' ? -1 : scaleOf(type), values, odd);
+    }
+    this.block.loadCalendar();
+    if (type.kind === 'date') return kernel.decodeDates(starts, ends, count, values, odd);
+    return kernel.decodeTimestamps(starts, ends, count, type.kind === 'timestamptz', values, odd);
+  }
+}

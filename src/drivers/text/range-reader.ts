@@ -1,0 +1,355 @@
+import { isUtf8 } from 'node:buffer';
+import { Batch, NO_ROWS } from '../../exec/data/batch.js';
+import { NumberVector, TextVector, type Vector, vectorFor } from '../../exec/data/vectors.js';
+import { type Context, defineSource } from '../../exec/pipeline.js';
+import { quoted } from '../../values/errors.js';
+import { Bytes, textOf } from '../../values/text.js';
+import { typeName } from '../../values/types.js';
+import { type ByteReader, type Input, openInput } from '../bytes/input.js';
+import { CR, findLineEnd, LF } from '../csv/splitter.js';
+import { BLOCK_BYTES, Block, COLUMN_BYTES } from './block.js';
+import { ColumnDecoder, type ColumnMemory } from './column-decoder.js';
+import { type FieldType, readAlike, widenField } from './field-type.js';
+import { buildFormat, Fault, type FormatSpec, type RecordFormat, type Split } from './format.js';
+
+/** One file of a table. Plain data. */
+export interface TextFile {
+  readonly input: Input;
+  readonly format: FormatSpec;
+  readonly dataStart: number;
+  readonly dataEnd: number;
+  /** For each column of the table, its field in this file's records, or -1. */
+  readonly fieldOf: readonly number[];
+}
+
+export const HIDDEN_COLUMNS = ['_file', '_line', '_raw'] as const;
+export type HiddenColumn = (typeof HIDDEN_COLUMNS)[number];
+
+export interface TextColumn {
+  readonly name: string;
+  readonly field: FieldType;
+}
+
+export interface ScanSpec {
+  readonly files: readonly TextFile[];
+  readonly columns: readonly (HiddenColumn | (TextColumn & { readonly index: number }))[];
+  /** A survey gives no rows. It counts them and their lines, and widens each field until all its values fit. */
+  readonly isSurvey: boolean;
+}
+
+/** The records that begin from `start` up to `end`. Unless it `isExact`, `start` may lie inside a record. */
+export interface Range {
+  readonly file: number;
+  readonly start: number;
+  readonly end: number;
+  readonly isExact: boolean;
+  /** The line that `start` is on, where that is known. */
+  readonly line?: number;
+}
+
+export interface RangeReport {
+  /** Where its first record was taken to begin, and where the first one of the next range does. */
+  start: number;
+  end: number;
+  rows: number;
+  lines: number;
+  fault?: Fault;
+  /** A value did not fit its field. */
+  hasMisfit?: boolean;
+  /** From a survey: each column's field, widened. */
+  fields?: (FieldType | undefined)[];
+}
+
+const LONGEST_RECORD = 64 << 20;
+const BLOCK_GROWTH = 16;
+const LEAST_READ = 1 << 10;
+const BYTES_PER_CELL = 16;
+
+/** Reads ranges of a table's files on one thread: fills a block, has the format split it, and decodes the wanted fields. */
+class RangeReader {
+  private readonly capacity: number;
+  private readonly fields: (FieldType | undefined)[];
+  private readonly wantsRecords: boolean;
+  private readonly ownVectors: readonly Vector[];
+  private block = Block.take();
+  private memory: ColumnMemory[] = [];
+  private decoders: (ColumnDecoder | undefined)[] = [];
+  private file!: TextFile;
+  private format!: RecordFormat;
+  private split!: Split;
+  private report!: RangeReport;
+  /** The place in the file of the block's offset 0. */
+  private origin = 0;
+  /** The block as it was read, before escapes were resolved in it. */
+  private original: Bytes | undefined;
+  private line = 0;
+  private countedTo = 0;
+
+  constructor(
+    private readonly spec: ScanSpec,
+    private readonly context: Context,
+  ) {
+    const { columns } = spec;
+    this.capacity = Math.min(
+      context.batchRows,
+      Math.floor(COLUMN_BYTES / BYTES_PER_CELL / (columns.length + 2) / 2) * 2,
+    );
+    this.fields = columns.map((column) => (typeof column === 'string' ? undefined : column.field));
+    this.wantsRecords = columns.includes('_raw') || columns.includes('_line');
+    this.ownVectors = columns.map((column) =>
+      column === '_line'
+        ? new NumberVector()
+        : typeof column === 'string'
+          ? new TextVector()
+          : vectorFor(column.field.type),
+    );
+    context.onClose(() => this.block.giveBack());
+  }
+
+  *read(range: Range): Generator<Batch> {
+    const file = this.spec.files[range.file];
+    if (file !== this.file) {
+      this.file = file;
+      this.format = buildFormat(file.format);
+      this.layOut();
+    }
+    if (this.spec.isSurvey) this.resetFields();
+    const position = range.isExact ? range.start : range.start - 1;
+    this.report = {
+      start: range.start,
+      end: range.start,
+      rows: 0,
+      lines: 0,
+      fields: this.spec.isSurvey ? this.fields : undefined,
+    };
+    this.context.report(this.report);
+    this.origin = position - this.block.dataAt;
+    Object.assign(this.split, { at: this.block.dataAt, end: this.block.dataAt, isLast: position >= file.dataEnd });
+    this.line = range.line ?? 0;
+    const reader = openInput(file.input, position);
+    try {
+      if (!range.isExact) yield* this.findStart(reader, range);
+      yield* this.readRecords(reader, range);
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      this.report.fault = new Fault(this.origin + error.offset, error.problem, error.details);
+    } finally {
+      reader.close();
+    }
+    this.report.fields &&= [...this.fields];
+  }
+
+  private *findStart(reader: ByteReader, range: Range): Generator<Batch> {
+    for (let start = -1; start < 0; ) {
+      yield* this.fill(reader, range);
+      start = this.format.guessStart(this.block, this.split.at, this.split.end, this.split.isLast);
+      if (start >= 0) this.split.at = start;
+    }
+    this.report.start = this.origin + this.split.at;
+  }
+
+  private *readRecords(reader: ByteReader, range: Range): Generator<Batch> {
+    this.countedTo = this.split.at;
+    while (this.origin + this.split.at < range.end) {
+      const { split } = this;
+      const from = split.at;
+      split.rows = 0;
+      split.stop = Math.min(split.end, range.end - this.origin);
+      this.format.split(split);
+      if (split.at > from) {
+        const batch = this.finishBatch(from);
+        if (this.report.hasMisfit) return;
+        yield batch;
+      }
+      if (split.rows === split.capacity || this.origin + split.at >= range.end) continue;
+      if (split.isLast) break;
+      yield* this.fill(reader, range);
+    }
+    this.report.end = this.origin + this.split.at;
+  }
+
+  /** Moves what is not split yet to the front of the block, and reads more after it. */
+  private *fill(reader: ByteReader, range: Range): Generator<Batch> {
+    const { at, end } = this.split;
+    const old = this.block;
+    const kept = end - at;
+    if (kept >= LONGEST_RECORD) {
+      throw new Fault(at, `the record is longer than ${LONGEST_RECORD >> 20} MB`, {
+        code: 'LIMIT_EXCEEDED',
+        hint: 'A quote that never closes has this effect.',
+      });
+    }
+    if (kept === old.capacity) {
+      this.block = Block.take(Math.min(LONGEST_RECORD, old.capacity * BLOCK_GROWTH));
+      this.layOut();
+    }
+    const { block, split } = this;
+    old.bytes.buffer.copy(block.bytes.buffer, block.dataAt, at, end);
+    if (block !== old) old.giveBack();
+    this.origin += at - block.dataAt;
+    this.countedTo = block.dataAt;
+    split.at = block.dataAt;
+    split.end = block.dataAt + kept;
+    const position = this.origin + split.end;
+    const likelyNeeded = Math.min(BLOCK_BYTES, Math.max(0, range.end - position) + LEAST_READ);
+    const wanted = Math.min(Math.max(likelyNeeded, kept), block.capacity - kept, this.file.dataEnd - position);
+    let count = wanted > 0 ? reader.read(block.bytes.buffer.subarray(split.end, split.end + wanted)) : 0;
+    if (typeof count !== 'number') count = yield* this.context.wait(count);
+    split.end += count;
+    split.isLast = count === 0 || position + count >= this.file.dataEnd;
+    split.generation++;
+    block.seal(split.end);
+    if (!this.spec.columns.includes('_raw')) return;
+    if (this.original?.buffer.length !== block.bytes.buffer.length)
+      this.original = new Bytes(new ArrayBuffer(block.bytes.buffer.length));
+    block.bytes.buffer.copy(this.original.buffer, split.at, split.at, split.end);
+  }
+
+  /** Gives each column its arrays in the block. Two more sets serve for the records' windows and for a list of rows. */
+  private layOut(): void {
+    const { block, capacity, spec } = this;
+    const memory = block.words.buffer;
+    const stride = BYTES_PER_CELL * (capacity + (capacity % 2));
+    this.memory = Array.from({ length: spec.columns.length + 2 }, (_, i) => {
+      const at = block.columnsAt + i * stride;
+      return {
+        values: new Float64Array(memory, at, capacity),
+        starts: new Int32Array(memory, at + 8 * capacity, capacity),
+        ends: new Int32Array(memory, at + 12 * capacity, capacity),
+      };
+    });
+    const fields = spec.columns.flatMap((column, i) => {
+      const field = typeof column === 'string' ? -1 : this.file.fieldOf[column.index];
+      return field < 0 ? [] : [{ field, starts: this.memory[i].starts, ends: this.memory[i].ends }];
+    });
+    const records = this.wantsRecords ? this.memory[spec.columns.length] : undefined;
+    this.split = {
+      block,
+      fields,
+      records,
+      capacity,
+      at: 0,
+      stop: 0,
+      end: 0,
+      isLast: false,
+      generation: (this.split?.generation ?? 0) + 1,
+      rows: 0,
+    };
+    this.decoders = [];
+  }
+
+  /** What a range with a wrong start has widened must not pass on to the next. */
+  private resetFields(): void {
+    for (const [i, column] of this.spec.columns.entries())
+      if (typeof column !== 'string') this.fields[i] = column.field;
+  }
+
+  private finishBatch(from: number): Batch {
+    const { block, split, report } = this;
+    if (!isUtf8(block.bytes.buffer.subarray(from, split.at))) throw this.encodingFault(from);
+    const vectors = this.spec.columns.map((column, i) =>
+      typeof column === 'string' ? this.hiddenColumn(column, i) : this.decode(column, i),
+    );
+    if (this.spec.isSurvey) report.lines += block.kernel.countLineEnds(from, split.at);
+    if (this.wantsRecords) this.countLinesTo(split.at);
+    report.rows += split.rows;
+    return this.spec.isSurvey ? NO_ROWS : new Batch(split.rows, vectors);
+  }
+
+  private decode({ name, index }: TextColumn & { index: number }, i: number): Vector {
+    const { rows } = this.split;
+    if (this.file.fieldOf[index] < 0) return filled(this.ownVectors[i], rows, null);
+    for (;;) {
+      const field = this.fields[i] as FieldType;
+      if (this.decoders[i]?.field !== field) {
+        this.decoders[i] = new ColumnDecoder(
+          field,
+          this.block,
+          this.memory[i],
+          this.memory[this.memory.length - 1].starts,
+          this.context.settings,
+        );
+      }
+      const decoder = this.decoders[i] as ColumnDecoder;
+      const row = decoder.decode(rows);
+      if (row < 0) return decoder.vector;
+      const text = decoder.textAt(row);
+      const wider = widenField(field, text, { file: this.file.input.name, offset: this.origin + text.start });
+      if (readAlike(wider, field)) {
+        const details = {
+          column: name,
+          value: text.toString(),
+          hint: field.isDeclared ? 'Leave the column out of types, and its type will fit its values.' : undefined,
+        };
+        throw new Fault(
+          text.start,
+          `${quoted(details.value)} in column ${quoted(name)} is not a valid ${typeName(field.type)}`,
+          details,
+        );
+      }
+      if (!this.spec.isSurvey) {
+        this.report.hasMisfit = true;
+        return decoder.vector;
+      }
+      this.fields[i] = wider;
+    }
+  }
+
+  private hiddenColumn(column: HiddenColumn, i: number): Vector {
+    const { rows } = this.split;
+    const vector = this.ownVectors[i];
+    if (column === '_file') return filled(vector, rows, this.file.input.name);
+    const { starts, ends } = this.memory[this.spec.columns.length];
+    vector.reset(rows);
+    if (vector instanceof NumberVector) {
+      for (let row = 0; row < rows; row++) vector.values[row] = this.countLinesTo(starts[row]);
+      return vector;
+    }
+    vector.bytes = this.original as Bytes;
+    const { buffer } = vector.bytes;
+    for (let row = 0; row < rows; row++) {
+      let end = ends[row];
+      if (end > starts[row] && buffer[end - 1] === LF) end--;
+      if (end > starts[row] && buffer[end - 1] === CR) end--;
+      vector.starts[row] = starts[row];
+      vector.ends[row] = end;
+    }
+    return vector;
+  }
+
+  private countLinesTo(offset: number): number {
+    this.line += this.block.kernel.countLineEnds(this.countedTo, offset);
+    this.countedTo = offset;
+    return this.line;
+  }
+
+  private encodingFault(from: number): Fault {
+    const { buffer } = this.block.bytes;
+    let start = from;
+    for (
+      let end = findLineEnd(buffer, start, this.split.at);
+      isUtf8(buffer.subarray(start, end));
+      end = findLineEnd(buffer, start, this.split.at)
+    )
+      start = end + 1;
+    return new Fault(start, 'the text is not valid UTF-8', {
+      hint: "Name the file's encoding, as in read_csv(…, encoding => 'windows-1252').",
+    });
+  }
+}
+
+function filled(vector: Vector, count: number, text: string | null): Vector {
+  vector.reset(count);
+  if (vector instanceof NumberVector) vector.values.fill(Number.NaN);
+  else {
+    vector.set(0, text === null ? null : textOf(text));
+    vector.starts.fill(vector.starts[0]);
+    vector.ends.fill(vector.ends[0]);
+  }
+  return vector;
+}
+
+export const rangeSource = defineSource('text ranges', (spec: ScanSpec, context) => {
+  const reader = new RangeReader(spec, context);
+  return (range: Range) => reader.read(range);
+});
