@@ -1,0 +1,109 @@
+import { availableParallelism, tmpdir, totalmem } from 'node:os';
+import type { Tuning } from '../exec/execution.js';
+import { quoted, SluiceError } from '../values/errors.js';
+import { suggestion } from '../values/names.js';
+
+export interface OpenOptions {
+  /** What all running queries of the handle may hold together, such as `'512MB'`. Beyond it they spill. By default a quarter of the machine's or container's memory. */
+  readonly memory?: string | number;
+  /** By default, one for each core. */
+  readonly threads?: number;
+  /** Where spill files go. By default the system's temporary folder. */
+  readonly tempDir?: string;
+  /** The zone of `timestamptz` values in text and in date functions. UTC by default. */
+  readonly timezone?: string;
+  /** Hears what was left out of a file or could not be decided. By default notices go to standard error. */
+  readonly onNotice?: (notice: string) => void;
+}
+
+/** For the command and for tests; not part of the public interface. */
+export interface InternalOptions extends OpenOptions {
+  readonly usesCallingThread?: boolean;
+  /** What the table `stdin` reads. */
+  readonly stdin?: () => AsyncIterable<Uint8Array>;
+  readonly tuning?: Partial<Tuning>;
+  readonly unoptimized?: boolean;
+}
+
+export interface QueryOptions {
+  /** Stops the query. */
+  readonly signal?: AbortSignal;
+  /** In milliseconds, or such as `'30s'`. */
+  readonly timeout?: number | string;
+  /** Rows as objects, the default, or as arrays. */
+  readonly rowMode?: 'object' | 'array';
+  /** Gives every integer and decimal as a string of its digits; or integers as bigints and decimals as such strings. */
+  readonly numbers?: 'string' | 'bigint';
+  /** Gives every value as the text that a CSV file would have for it. */
+  readonly asText?: boolean;
+}
+
+const PUBLIC_OPTIONS = ['memory', 'threads', 'tempDir', 'timezone', 'onNotice'];
+const INTERNAL_OPTIONS = ['usesCallingThread', 'stdin', 'tuning', 'unoptimized'];
+const BYTE_UNITS = {
+  '': 1,
+  b: 1,
+  k: 2 ** 10,
+  kb: 2 ** 10,
+  kib: 2 ** 10,
+  m: 2 ** 20,
+  mb: 2 ** 20,
+  mib: 2 ** 20,
+  g: 2 ** 30,
+  gb: 2 ** 30,
+  gib: 2 ** 30,
+};
+const TIME_UNITS = { '': 1, ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
+const DEFAULT_MEMORY_SHARE = 0.25;
+const LARGEST_DEFAULT_MEMORY = 16 * 2 ** 30;
+const MOST_THREADS = 256;
+
+function amount(
+  option: string,
+  value: string | number,
+  units: Readonly<Record<string, number>>,
+  example: string,
+): number {
+  const [, digits, unit = ''] = /^(\d+(?:\.\d+)?) *([a-z]*)$/i.exec(String(value).trim()) ?? [];
+  const result = Number(digits) * units[unit.toLowerCase()];
+  if (result > 0) return result;
+  throw new SluiceError(
+    'INVALID_OPTION',
+    `${option} must be an amount such as ${example}, not ${quoted(String(value))}`,
+  );
+}
+
+export function milliseconds(timeout: string | number): number {
+  return Math.min(2 ** 31 - 1, amount('timeout', timeout, TIME_UNITS, '30s or 500ms'));
+}
+
+export function checkOptionNames(options: object, known: readonly string[], unlisted: readonly string[] = []): void {
+  const [unknown] =
+    Object.entries(options).find(
+      ([name, value]) => value !== undefined && !known.includes(name) && !unlisted.includes(name),
+    ) ?? [];
+  if (unknown !== undefined)
+    throw new SluiceError('INVALID_OPTION', `there is no option ${quoted(unknown)}`, {
+      hint: suggestion(unknown, known, 'The options are'),
+    });
+}
+
+export function resolveOptions(options: InternalOptions): {
+  memory: number;
+  threads: number;
+  tempDir: string;
+  timezone: string;
+} {
+  checkOptionNames(options, PUBLIC_OPTIONS, INTERNAL_OPTIONS);
+  const { threads = availableParallelism(), tempDir = tmpdir(), timezone = 'UTC' } = options;
+  if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
+    throw new SluiceError('INVALID_OPTION', `threads must be a whole number from 1 to ${MOST_THREADS}, not ${threads}`);
+  }
+  const available = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  const share = Math.min(LARGEST_DEFAULT_MEMORY, available * DEFAULT_MEMORY_SHARE);
+  const memory =
+    options.memory === undefined
+      ? share
+      : Math.min(totalmem(), amount('memory', options.memory, BYTE_UNITS, '512MB or 2GB'));
+  return { memory, threads, tempDir, timezone };
+}

@@ -1,0 +1,214 @@
+import { READERS } from '../drivers/readers.js';
+import type { TextSource } from '../drivers/text/text-source.js';
+import { Execution, Restart, type Statistics } from '../exec/execution.js';
+import { Executor } from '../exec/executor.js';
+import type { Operation, ReadableTable } from '../exec/operation.js';
+import type { Stream } from '../exec/pipeline.js';
+import type { Table } from '../plan/catalog.js';
+import { optimize } from '../plan/optimizer.js';
+import type { Relation, Scan } from '../plan/relations.js';
+import { containsNode, referencedColumns } from '../plan/traversal.js';
+import { TypeMismatch, Typer } from '../plan/typing.js';
+import { type Binding, type Catalog, Pending, type View } from '../translate/binding/binder.js';
+import { tooDeep } from '../translate/syntax/parser.js';
+import type { Settings } from '../values/descriptors.js';
+import { SluiceError } from '../values/errors.js';
+import type { Engine } from './engine.js';
+import { STDIN } from './files.js';
+import { milliseconds, type QueryOptions } from './options.js';
+
+/** One try at a statement: what it is bound with, and what runs it. */
+export class Attempt {
+  readonly binding: Binding;
+
+  constructor(
+    readonly query: Query,
+    readonly execution: Execution,
+    /** Set where rows that earlier attempts gave would now be different. */
+    readonly conflict: SluiceError | undefined,
+  ) {
+    this.binding = { catalog: query, typer: new Typer(execution.settings), fields: new Map(), openViews: new Set() };
+  }
+
+  plan(relation: Relation): Relation {
+    return optimize(relation, this.binding.typer, this.query.engine.options);
+  }
+
+  async open(plan: Relation): Promise<{ operation: Operation; stream: Stream }> {
+    const executor = new Executor(this.execution);
+    return { operation: executor.operation, stream: await executor.open(plan) };
+  }
+
+  /** Makes sure that no value past a sample can start the plan again: for output that cannot be taken back. */
+  async confirmTypes(plan: Relation): Promise<void> {
+    const scans: Scan[] = [];
+    containsNode(plan, (node) => node.kind === 'scan' && scans.push(node) < 0);
+    for (const { table, fields } of scans) await (table as ReadableTable).confirmTypes?.(fields, this.execution);
+  }
+}
+
+const MOST_ATTEMPTS = 1000;
+
+/** One statement from start to end, through however many attempts it takes. It is also the statement's catalog. */
+export class Query implements Catalog {
+  readonly statistics: Statistics = { bytesRead: 0, bytesToRead: 0, bytesSpilled: 0 };
+  readonly settings: Settings;
+  /** EXPLAIN ANALYZE sets it for the next attempt. */
+  isTimed = false;
+  /** By COPY, INSERT or CREATE TABLE AS. */
+  rowsWritten: number | undefined;
+  /** The result columns that turned out to need strings of digits in JSON. */
+  readonly wideColumns = new Set<string>();
+  /** Each file is looked at once, so that all its scans and attempts agree. */
+  private readonly sources = new Map<string, TextSource | undefined>();
+  private readonly notices = new Set<string>();
+  private readonly stopped = new AbortController();
+  private readonly cleanups: (() => void)[] = [];
+  private execution: Execution | undefined;
+
+  constructor(
+    readonly engine: Engine,
+    { signal, timeout }: QueryOptions,
+  ) {
+    engine.throwIfClosed();
+    const limit = timeout === undefined ? undefined : milliseconds(timeout);
+    this.settings = { timezone: engine.timezone, now: Date.now() * 1000 };
+    engine.queries.add(this);
+    if (limit !== undefined) {
+      const timer = setTimeout(
+        () => this.close(new SluiceError('TIMEOUT', `the query took longer than ${limit} ms`)),
+        limit,
+      ).unref();
+      this.cleanups.push(() => clearTimeout(timer));
+    }
+    const abort = (): unknown =>
+      this.close(new SluiceError('ABORTED', 'the query was aborted', {}, { cause: signal?.reason }));
+    signal?.addEventListener('abort', abort);
+    this.cleanups.push(() => signal?.removeEventListener('abort', abort));
+    if (signal?.aborted) abort();
+  }
+
+  /** Runs `body`, and runs it again from the start whenever a table turns out to be other than it seemed. Then it closes. */
+  async *run<T>(body: (attempt: Attempt) => AsyncIterable<T>): AsyncGenerator<T> {
+    let conflict: SluiceError | undefined;
+    let prepare: Restart['prepare'] | undefined;
+    try {
+      for (let attempts = 0; attempts < MOST_ATTEMPTS; attempts++) {
+        const attempt = new Attempt(this, await this.newExecution(), conflict);
+        try {
+          if (!prepare) {
+            yield* body(attempt);
+            return;
+          }
+          conflict = (await prepare(attempt.execution)) ?? conflict;
+          prepare = undefined;
+        } catch (error) {
+          prepare = await this.recover(error, attempt);
+        }
+      }
+      throw new SluiceError('INTERNAL', 'the query starts again without end');
+    } finally {
+      await this.close();
+    }
+  }
+
+  /** As `run`, for a body with one result. */
+  async complete<T>(body: (attempt: Attempt) => Promise<T>): Promise<T> {
+    let result!: T;
+    const once = async function* (attempt: Attempt): AsyncGenerator<T> {
+      yield await body(attempt);
+    };
+    for await (result of this.run(once));
+    return result;
+  }
+
+  throwIfStopped(): void {
+    this.stopped.signal.throwIfAborted();
+  }
+
+  /** Stops the work. Whoever waits for it gets `reason`. */
+  async close(reason: unknown = new SluiceError('CLOSED', 'the query was closed')): Promise<void> {
+    this.stopped.abort(reason);
+    for (const cleanup of this.cleanups.splice(0)) cleanup();
+    await this.execution?.close(reason);
+    this.engine.queries.delete(this);
+    if (this.engine.queries.size === 0) this.engine.tables.releaseDropped();
+  }
+
+  lookup(name: readonly string[]): Table | View | undefined {
+    const local = this.engine.tables.lookup(name);
+    return (
+      local ??
+      (name.join('.').toLowerCase() === STDIN && this.engine.files.stdin ? this.read('$file', [STDIN], {}) : undefined)
+    );
+  }
+
+  read(reader: string, args: readonly unknown[], options: Readonly<Record<string, unknown>>): Table | undefined {
+    const key = JSON.stringify([reader, args, options], (_, value) =>
+      typeof value === 'bigint' ? String(value) : value,
+    );
+    if (!this.sources.has(key)) this.sources.set(key, this.engine.files.open(reader, args, options));
+    return this.sources.get(key)?.table();
+  }
+
+  names(): { tables: string[]; readers: string[] } {
+    return {
+      tables: this.engine.tables.list().map(({ name }) => name),
+      readers: [...READERS.keys()].filter((name) => !name.startsWith('$')),
+    };
+  }
+
+  private async newExecution(): Promise<Execution> {
+    await this.execution?.close();
+    this.throwIfStopped();
+    const notify = (notice: string): void => {
+      if (!this.notices.has(notice)) this.engine.notify(notice);
+      this.notices.add(notice);
+    };
+    Object.assign(this.statistics, { bytesRead: 0, bytesToRead: 0 });
+    this.execution = new Execution(this.engine.environment, this.settings, this.statistics, notify, this.isTimed);
+    return this.execution;
+  }
+
+  /** Gives what must be done before the next attempt, or throws if there is to be none. */
+  private async recover(error: unknown, attempt: Attempt): Promise<Restart['prepare'] | undefined> {
+    this.throwIfStopped();
+    if (error instanceof Restart) return error.prepare;
+    if (error instanceof Pending) {
+      await this.unlessStopped(error.ready);
+      return undefined;
+    }
+    if (error instanceof RangeError && error.message.includes('call stack')) throw tooDeep();
+    const isAboutTypes =
+      error instanceof SluiceError &&
+      (error.code === 'TYPE_MISMATCH' || (error.code === 'INVALID_VALUE' && error.position !== undefined));
+    if (!isAboutTypes) throw error;
+    // What does not fit the sample's types may fit the real ones, as when a late value makes a column text.
+    const operands = error instanceof TypeMismatch ? referencedColumns(error.operands) : undefined;
+    const fields = operands?.flatMap(({ id }) => attempt.binding.fields.get(id) ?? []);
+    const isSurely = operands?.length === fields?.length && fields?.every(({ type }) => type.kind === 'text');
+    if (!isSurely && (await this.surveyAll(attempt.execution))) return undefined;
+    const notes = await Promise.all((fields ?? []).flatMap(({ typeNote }) => typeNote?.() ?? []));
+    throw notes.length > 0 ? Object.assign(error, { hint: [...notes, error.hint ?? ''].join(' ').trim() }) : error;
+  }
+
+  /** Tells whether any type has changed. */
+  private async surveyAll(execution: Execution): Promise<boolean> {
+    let hasChanged = false;
+    for (const source of this.sources.values()) {
+      const before = source?.layout;
+      await source?.survey(execution, [...(before?.columns.keys() ?? [])]);
+      hasChanged ||= source?.layout !== before;
+    }
+    return hasChanged;
+  }
+
+  private unlessStopped(promise: Promise<unknown>): Promise<unknown> {
+    const { signal } = this.stopped;
+    return new Promise((resolve, reject) => {
+      const stop = (): void => reject(signal.reason);
+      signal.addEventListener('abort', stop);
+      promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
+    });
+  }
+}

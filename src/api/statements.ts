@@ -1,0 +1,94 @@
+import { Restart } from '../exec/execution.js';
+import { countingSink } from '../exec/operators/row-steps.js';
+import { explain } from '../plan/explain.js';
+import { newColumn, toPlain } from '../plan/expressions.js';
+import { columnsOf, type Relation } from '../plan/relations.js';
+import type { Statement } from '../translate/statements.js';
+import { unsupported } from '../values/errors.js';
+import { textOf } from '../values/text.js';
+import { TEXT, typeName } from '../values/types.js';
+import { exportFile, exportOptions } from './export.js';
+import type { Attempt } from './query.js';
+
+/** Does what a statement says, and gives its result as a relation that has not run yet. A statement with no result has no columns. */
+export type Task = (attempt: Attempt) => Promise<Relation>;
+
+const NOTHING: Relation = { kind: 'values', columns: [], rows: [] };
+
+function textTable(names: readonly string[], rows: readonly (readonly string[])[]): Relation {
+  return {
+    kind: 'values',
+    columns: names.map((name) => newColumn(name, TEXT)),
+    rows: rows.map((row) => row.map((cell) => toPlain(textOf(cell)))),
+  };
+}
+
+export async function perform(statement: Statement, attempt: Attempt): Promise<Relation> {
+  const { query } = attempt;
+  const { tables } = query.engine;
+  switch (statement.kind) {
+    case 'query':
+      return statement.relation;
+    case 'describe':
+      await attempt.confirmTypes(attempt.plan(statement.relation));
+      return textTable(
+        ['column_name', 'column_type'],
+        columnsOf(statement.relation).map(({ name, type }) => [name, typeName(type)]),
+      );
+    case 'summarize':
+      throw unsupported('SUMMARIZE');
+    case 'explain':
+      return textTable(
+        ['plan'],
+        (await explainPlan(attempt, statement.relation, statement.analyzes)).map((line) => [line]),
+      );
+    case 'show tables':
+      return textTable(
+        ['name', 'kind'],
+        tables
+          .list()
+          .map(({ name, kind }) => [name, kind])
+          .sort(),
+      );
+    case 'copy':
+      query.rowsWritten = await exportFile(
+        attempt,
+        statement.relation,
+        exportOptions(statement.path, statement.options),
+      );
+      return NOTHING;
+    case 'create view':
+      tables.defineView(statement.name, statement.view, statement.replaces);
+      return NOTHING;
+    case 'create table':
+      query.rowsWritten = await tables.createTable(attempt, statement);
+      return NOTHING;
+    case 'insert':
+      query.rowsWritten = await tables.insert(attempt, statement.name, statement.relation);
+      return NOTHING;
+    case 'drop':
+      tables.drop(statement.names, statement.what, statement.ifExists);
+      return NOTHING;
+  }
+}
+
+export async function explainPlan(attempt: Attempt, relation: Relation, analyzes: boolean): Promise<string[]> {
+  const { execution, query } = attempt;
+  const plan = attempt.plan(relation);
+  if (!analyzes) return explain(plan, execution.settings);
+  if (!execution.isTimed) {
+    query.isTimed = true;
+    throw new Restart(async () => undefined);
+  }
+  const start = performance.now();
+  const { operation, stream } = await attempt.open(plan);
+  await operation.drain(stream, countingSink(null));
+  const lines = explain(plan, execution.settings, (node) => {
+    const { rows = 0, milliseconds = 0 } = execution.tallies.get(execution.operatorNumber(node)) ?? {};
+    return `  (${rows} ${rows === 1 ? 'row' : 'rows'}, ${milliseconds.toFixed(1)} ms)`;
+  });
+  return [
+    ...lines,
+    `${(performance.now() - start).toFixed(1)} ms in all; each operator's time is summed over its threads`,
+  ];
+}
