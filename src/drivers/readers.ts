@@ -4,6 +4,7 @@ import { parseType } from '../values/type-names.js';
 import type { Input } from './bytes/input.js';
 import type { CsvOptions } from './csv/layout.js';
 import { csvLayout } from './csv/source.js';
+import { linesLayout } from './text/line-format.js';
 import type { TextLayout } from './text/text-source.js';
 
 type OptionKind = 'text' | 'boolean' | 'integer' | 'texts' | 'types';
@@ -39,9 +40,10 @@ const readCsv: Reader = {
 };
 
 /** `$file` is a bare path. */
-export const READERS: ReadonlyMap<string, Reader> = new Map([
+export const READERS: ReadonlyMap<string, Reader> = new Map<string, Reader>([
   ['$file', readCsv],
   ['read_csv', readCsv],
+  ['read_lines', { options: {}, layout: linesLayout }],
 ]);
 
 const WANTED: Readonly<Record<OptionKind, string>> = {
