@@ -53,12 +53,17 @@ export function copyBytes(from: Bytes, start: number, end: number, to: Bytes, at
   for (let i = start, j = at; i < end; i += 4, j += 4) target.setInt32(j, source.getInt32(i, true), true);
 }
 
-/** Whether two stretches of `length` bytes are the same. */
+/** Whether two stretches of `length` bytes are the same. Up to 16 bytes are four overlapping words, whatever the length. */
 export function equalBytes(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
-  let i = 0;
-  for (; i + 4 <= length; i += 4) if (a.getInt32(aStart + i, true) !== b.getInt32(bStart + i, true)) return false;
-  const tail = a.getInt32(aStart + i, true) ^ b.getInt32(bStart + i, true);
-  return (tail & ((1 << ((length - i) << 3)) - 1)) === 0;
+  const first = a.getInt32(aStart, true) ^ b.getInt32(bStart, true);
+  if (length < 4) return (first & ((1 << (length << 3)) - 1)) === 0;
+  const step = ((7 - length) >> 31) & 4;
+  const last = length - 4;
+  let differences = first | (a.getInt32(aStart + step, true) ^ b.getInt32(bStart + step, true));
+  differences |= a.getInt32(aStart + last, true) ^ b.getInt32(bStart + last, true);
+  differences |= a.getInt32(aStart + last - step, true) ^ b.getInt32(bStart + last - step, true);
+  for (let i = 8; i < last - 4 && differences === 0; i += 4) differences = a.getInt32(aStart + i, true) ^ b.getInt32(bStart + i, true);
+  return differences === 0;
 }
 
 export function equalText(a: Text, b: Text): boolean {

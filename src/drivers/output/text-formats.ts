@@ -67,7 +67,8 @@ function fieldWriter(delimiter: number): (out: ByteWriter, text: Text) => void {
 
 function writeQuoted(out: ByteWriter, { bytes, start, end }: Text): void {
   out.reserve(2 * (end - start) + 2);
-  const [source, target] = [bytes.buffer, out.bytes.buffer];
+  const source = bytes.buffer;
+  const target = out.bytes.buffer;
   let at = out.end;
   target[at++] = QUOTE;
   for (let i = start; i < end; i++) {

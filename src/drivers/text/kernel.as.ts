@@ -111,8 +111,9 @@ function indexAs(expects: i32, start: u32, end: u32, delimiter: u8, quote: u8, s
     }
     row += rowCount << 2;
     let rest = writeFour(writeFour(writeFour(ends, at, out), at, out + 16), at, out + 32);
-    for (let next = out + 48; rest; next += 32) rest = writeFour(writeFour(rest, at, next), at, next + 16);
-    out += (<u32>popcnt(ends)) << 2;
+    const count = <u32>popcnt(ends);
+    if (count > 12) for (let next = out + 48; rest; next += 16) rest = writeFour(rest, at, next);
+    out += count << 2;
   }
   store<u32>(INDEXED_TO, at);
   store<u32>(HAS_ESCAPES, escapes !== 0);
@@ -204,56 +205,108 @@ function undoubleQuotes(start: i32, end: i32, quote: u8): i32 {
 // The decoders below fill `values`, with NaN for NULL and for what they do not know. They list the rows of the latter
 // in `odd`, and return how many there are.
 
+const ZEROS: u64 = 0x3030303030303030;
+const DIGIT_HEADROOM: u64 = 0x7676767676767676;
+
+/** Not zero unless each of eight bytes, XORed with what a pattern has there, is within its limit: 9 for a digit, 0 for a mark. */
+function misfits(differences: u64, headroom: u64): u64 {
+  return ((differences + headroom) | differences) & 0x8080808080808080;
+}
+
+function eightDigits(digits: u64): u64 {
+  const pairs = ((digits * 2561) >> 8) & 0x00ff00ff00ff00ff;
+  const fours = ((pairs * 6553601) >> 16) & 0x0000ffff0000ffff;
+  return (fours * 42949672960001) >> 32;
+}
+
+/** Any plain number of up to 15 digits, times 10^scale; or with a negative scale as a double. Else NaN. */
+function numberAt(start: i32, end: i32, scale: i32): f64 {
+  const isNegative = <i32>(load<u8>(start) === 45);
+  const length = end - start - isNegative;
+  if (<u32>(length - 1) >= 16) return NaN;
+  const bytes = v128.load(end - 16);
+  const others = i8x16.bitmask(i8x16.gt_u(i8x16.sub(bytes, i8x16.splat(ZERO)), i8x16.splat(9))) >>> (16 - length);
+  const whole = others ? ctz(others) : length;
+  const fraction = others ? length - whole - 1 : 0;
+  const kept = scale < 0 ? fraction : scale;
+  const first = start + isNegative;
+  if (others && (others & (others - 1) || load<u8>(first + whole) !== 46 || fraction === 0 || whole === 0)) return NaN;
+  if ((<i32>(load<u8>(first) === ZERO) & <i32>(whole > 1)) | <i32>(fraction > kept) | <i32>(whole + kept > 15)) return NaN;
+  const magnitude = <f64>digitsBefore(first + whole, whole) * powerOfTen(kept) + <f64>digitsBefore(end, fraction) * powerOfTen(kept - fraction);
+  if (scale < 0) return copysign(magnitude / powerOfTen(fraction), <f64>-isNegative);
+  return magnitude * <f64>(1 - 2 * isNegative) + 0;
+}
+
+function powerOfTen(exponent: i32): f64 {
+  return load<f64>(exponent << 3, POWERS_OF_TEN);
+}
+
+/** The last `count` of the eight bytes before `end`, less what the pattern has there; zeros for the others. */
+function lastBytes(end: i32, count: i32, pattern: u64): u64 {
+  return (load<u64>(end - 8) ^ pattern) & (count === 0 ? 0 : (<u64>-1) << (64 - (count << 3)));
+}
+
+function digitsBefore(end: i32, count: i32): i64 {
+  if (count <= 8) return eightDigits(lastBytes(end, count, ZEROS));
+  return eightDigits(lastBytes(end - 8, count - 8, ZEROS)) * 100_000_000 + eightDigits(load<u64>(end - 8) ^ ZEROS);
+}
+
+/** For numbers that mostly have no sign and, with `hasPoint`, all the fraction digits of the scale. */
+function decodeFixed(hasPoint: bool, starts: u32, ends: u32, count: i32, scale: i32, values: u32, odd: u32): i32 {
+  const point: u64 = hasPoint ? (<u64>0xff) << (56 - (scale << 3)) : 0;
+  const pattern = ZEROS ^ (point & 0x1e1e1e1e1e1e1e1e);
+  const headroom = DIGIT_HEADROOM | (point & 0x7f7f7f7f7f7f7f7f);
+  const beforePoint = (point & 0x0101010101010101) - 1;
+  const shortest = hasPoint ? scale + 2 : 1;
+  let oddCount = 0;
+  for (let i = 0; i < count << 2; i += 4) {
+    const start = load<i32>(starts + i);
+    const end = load<i32>(ends + i);
+    const length = end - start;
+    if (<u32>(length - shortest) <= <u32>(15 - shortest)) {
+      let last = load<u64>(end - 8) ^ pattern;
+      let wrong = <u64>(<i32>(load<u8>(start) === ZERO) & <i32>(length > shortest));
+      let high: u64 = 0;
+      if (length <= 8) last &= (<u64>-1) << (64 - (length << 3));
+      else {
+        high = (load<u64>(end - 16) ^ ZEROS) & ((<u64>-1) << (128 - (length << 3)));
+        wrong |= misfits(high, DIGIT_HEADROOM);
+        high = eightDigits(high) * (hasPoint ? 10_000_000 : 100_000_000);
+      }
+      if ((wrong | misfits(last, headroom)) === 0) {
+        if (hasPoint) last = (last & ~beforePoint) | ((last & beforePoint) << 8);
+        store<f64>(values + (i << 1), <f64>(<i64>(high + eightDigits(last))));
+        continue;
+      }
+    }
+    store<f64>(values + (i << 1), NaN);
+    if (start >= 0) store<i32>(odd + (oddCount++ << 2), i >> 2);
+  }
+  return oddCount;
+}
+
 /** Plain numbers of up to 15 digits, times 10^scale; or with a negative scale as doubles. */
 export function decodeNumbers(starts: u32, ends: u32, count: i32, scale: i32, values: u32, odd: u32): i32 {
-  const places = i8x16(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
-  let oddCount = 0;
-  for (let i = 0; i < count; i++) {
-    const start = load<i32>(starts + (i << 2));
-    const end = load<i32>(ends + (i << 2));
-    let value = NaN;
-    if (start >= 0) {
-      const isNegative = <i32>(load<u8>(start) === 45);
-      const length = end - start - isNegative;
-      const zeros = i8x16.splat(ZERO);
-      const inField = i8x16.gt_s(i8x16.splat(<i8>length), places);
-      let digits = v128.and(i8x16.sub(v128.load(end - 16), zeros), inField);
-      const others = i8x16.bitmask(i8x16.add_sat_u(digits, i8x16.splat(118)));
-      let fraction = 0;
-      let whole = length;
-      let isPlain = <u32>(length - 1) < 16;
-      if (others) {
-        fraction = 15 - ctz(others);
-        whole = length - fraction - 1;
-        isPlain =
-          isPlain && (others & (others - 1)) === 0 && load<u8>(end - fraction - 1) === 46 && fraction > 0 && whole > 0;
-        const moved = i8x16.shuffle(digits, i8x16.splat(0), 16, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14);
-        digits = v128.bitselect(digits, moved, i8x16.gt_s(i8x16.splat(<i8>fraction), places));
-      }
-      const kept = scale < 0 ? fraction : scale;
-      const hasLeadingZero = <i32>(load<u8>(start + isNegative) === ZERO) & <i32>(whole > 1);
-      if (isPlain && !hasLeadingZero && fraction <= kept && whole + kept <= 15) {
-        const pairs = i16x8.shr_u(i16x8.mul(digits, i16x8.splat(2561)), 8);
-        const fours = i32x4.dot_i16x8_s(pairs, i32x4.splat(0x10064));
-        const eights = i32x4.dot_i16x8_s(i16x8.narrow_i32x4_u(fours, fours), i32x4.splat(0x12710));
-        const both = i64x2.extract_lane(eights, 0);
-        const magnitude = (both & 0xffffffff) * 100_000_000 + (both >>> 32);
-        value = <f64>((magnitude ^ -(<i64>isNegative)) + isNegative);
-        if (scale < 0) value = copysign(value / load<f64>(POWERS_OF_TEN + (fraction << 3)), <f64>-isNegative);
-        else value *= load<f64>(POWERS_OF_TEN + ((scale - fraction) << 3));
-      } else store<i32>(odd + (oddCount++ << 2), i);
+  let left = 0;
+  if (scale === 0) left = decodeFixed(false, starts, ends, count, 0, values, odd);
+  else if (<u32>scale <= 6) left = decodeFixed(true, starts, ends, count, scale, values, odd);
+  else {
+    for (let row = 0; row < count; row++) {
+      store<f64>(values + (row << 3), NaN);
+      if (load<i32>(starts + (row << 2)) >= 0) store<i32>(odd + (left++ << 2), row);
     }
-    store<f64>(values + (i << 3), value);
+  }
+  let oddCount = 0;
+  for (let k = 0; k < left; k++) {
+    const row = load<i32>(odd + (k << 2));
+    const value = numberAt(load<i32>(starts + (row << 2)), load<i32>(ends + (row << 2)), scale);
+    store<f64>(values + (row << 3), value);
+    if (F64.isNaN(value)) store<i32>(odd + (oddCount++ << 2), row);
   }
   return oddCount;
 }
 
 const NO_DAY = i32.MIN_VALUE;
-
-/** Whether eight bytes, each XORed with what the pattern has there, are at most their limits: 9 for a digit, 0 for a mark. */
-function fits(differences: u64, headroom: u64): bool {
-  return (((differences + headroom) | differences) & 0x8080808080808080) === 0;
-}
 
 /** `YYYY-MM-DD` as days since 1970. */
 function dayAt(start: i32): i32 {
@@ -263,7 +316,7 @@ function dayAt(start: i32): i32 {
   const year = <u32>(pairs & 0xff) * 100 + <u32>((pairs >> 16) & 0xff) - FIRST_YEAR;
   const month = <u32>((pairs >> 40) & 0xff) - 1;
   const day = (tail & 0xff) * 10 + (tail >> 8) - 1;
-  if (!fits(head, 0x7f76767f76767676) || !fits(tail, 0x7676) || year >= YEARS || month >= 12) return NO_DAY;
+  if (misfits(head, 0x7f76767f76767676) | misfits(tail, 0x7676) | (year / YEARS) | <u64>(month >= 12)) return NO_DAY;
   const entry = MONTH_STARTS + ((year * 12 + month) << 2);
   return day < load<u32>(entry, 4) - load<u32>(entry) ? load<i32>(entry) + day : NO_DAY;
 }
@@ -286,7 +339,7 @@ function microsAt(start: i32, end: i32, isZoned: bool): f64 {
   const clock = load<u64>(start, 11) ^ 0x30303a30303a3030;
   const pairs = clock * 10 + (clock >> 8);
   const hour = <i32>(pairs & 0xff);
-  if (day === NO_DAY || (mark !== 32 && mark !== 84) || !fits(clock, 0x767a7f767a7f7676) || hour > 23) return NaN;
+  if (day === NO_DAY || (mark !== 32 && mark !== 84) || misfits(clock, 0x767a7f767a7f7676) || hour > 23) return NaN;
   let seconds = hour * 3600 + <i32>((pairs >> 24) & 0xff) * 60 + <i32>((pairs >> 48) & 0xff);
   let at = start + 19;
   let micros: f64 = 0;
@@ -294,7 +347,7 @@ function microsAt(start: i32, end: i32, isZoned: bool): f64 {
     let digits = 0;
     for (at++; at < end && <u32>load<u8>(at) - ZERO < 10; at++) digits = digits * 10 + load<u8>(at) - ZERO;
     if (<u32>(at - start - 21) >= 6) return NaN;
-    micros = <f64>digits * load<f64>(POWERS_OF_TEN + ((start + 26 - at) << 3));
+    micros = <f64>digits * powerOfTen(start + 26 - at);
   }
   const rest = end - at;
   if (!isZoned ? rest !== 0 : rest !== 1 || load<u8>(at) !== 90) {
@@ -305,7 +358,7 @@ function microsAt(start: i32, end: i32, isZoned: bool): f64 {
       !isZoned ||
       (rest !== 3 && rest !== 6) ||
       sign * sign !== 1 ||
-      !fits(offset, 0x767a7f7676) ||
+      misfits(offset, 0x767a7f7676) ||
       (parts & 0xff) > 14
     )
       return NaN;

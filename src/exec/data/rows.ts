@@ -128,7 +128,9 @@ export class RowLayout {
     count: number,
     differs: Int32Array,
   ): boolean {
-    const [values, view, slot] = [vector.values, bytes.view, this.slots[field]];
+    const values = vector.values;
+    const view = bytes.view;
+    const slot = this.slots[field];
     let any = false;
     for (let k = 0; k < count; k++) {
       if (values[picks[k]] === view.getFloat64(rows[k] + slot, true)) continue;
@@ -213,7 +215,8 @@ function writeNumbers(
   slot: number,
   { picks, from, to, target, offsets, cursors }: Placement,
 ): void {
-  const [values, view] = [vector.values, target.view];
+  const values = vector.values;
+  const view = target.view;
   for (let k = from; k < to; k++) {
     const i = picks[k];
     if (Number.isNaN(values[i])) cursors[k] += writeOddNumber(vector.get(i), view, offsets[i], slot, cursors[k]);
@@ -253,7 +256,9 @@ class RowField implements ColumnSource {
   }
 
   private gatherNumbers(rows: Int32Array, count: number, into: NumberVector): void {
-    const [view, slot, values] = [this.bytes.view, this.slot, into.values];
+    const view = this.bytes.view;
+    const slot = this.slot;
+    const values = into.values;
     for (let i = 0; i < count; i++) {
       const value = view.getFloat64(rows[i] + slot, true);
       if (Number.isNaN(value)) into.setOdd(i, oddNumber(view, rows[i], slot));

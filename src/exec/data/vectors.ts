@@ -67,7 +67,8 @@ export class NumberVector implements ColumnSource {
   gather(rows: Int32Array, count: number, into: Vector): void {
     const target = into as NumberVector;
     target.reset(count);
-    const [from, to] = [this.values, target.values];
+    const from = this.values;
+    const to = target.values;
     if (this.wide) for (let i = 0; i < count; i++) target.set(i, this.get(rows[i]));
     else for (let i = 0; i < count; i++) to[i] = from[rows[i]];
   }
@@ -131,7 +132,8 @@ export class TextVector implements ColumnSource {
     target.reset(count);
     target.bytes = this.bytes;
     const { starts, ends } = this;
-    const [toStarts, toEnds] = [target.starts, target.ends];
+    const toStarts = target.starts;
+    const toEnds = target.ends;
     for (let i = 0; i < count; i++) {
       toStarts[i] = starts[rows[i]];
       toEnds[i] = ends[rows[i]];

@@ -112,7 +112,8 @@ function rangePartitioner(splitters: readonly string[]): Partitioner {
   const bounds = new Int32Array(splitters.length + 1);
   for (const [i, splitter] of splitters.entries())
     bounds[i + 1] = bounds[i] + all.buffer.write(splitter, bounds[i], 'latin1');
-  const [first, last] = [splitters[0], splitters[splitters.length - 1]];
+  const first = splitters[0];
+  const last = splitters[splitters.length - 1];
   let shared = 0;
   while (shared < first.length && first[shared] === last[shared]) shared++;
   const prefixes = new Float64Array(2 ** Math.ceil(Math.log2(splitters.length + 1))).fill(Number.POSITIVE_INFINITY);
