@@ -1,31 +1,67 @@
 // Builds dist/: the WebAssembly kernel, the library, the worker and the command.
-import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import asc from 'assemblyscript/asc';
 import { build } from 'esbuild';
 
-mkdirSync('dist', { recursive: true });
-
-const KERNEL = 'src/drivers/text/kernel.as.ts';
-// Each private function must be inlined. A decorator on a function is not TypeScript, so it is added here.
-const kernelSource = readFileSync(KERNEL, 'utf8').replace(/^function /gm, '@inline function ');
-const { error } = await asc.main(
-  `${KERNEL} -o dist/kernel.wasm -O3 --enable simd --importMemory --runtime stub --noAssert`.split(' '),
-  { stderr: process.stderr, readFile: (name) => (name === KERNEL ? kernelSource : null) },
-);
-if (error) throw error;
+async function buildKernel() {
+  const path = 'src/drivers/text/kernel.as.ts';
+  // Each private function must be inlined. A decorator on a function is not TypeScript, so it is added here.
+  const source = readFileSync(path, 'utf8').replace(/^function /gm, '@inline function ');
+  const { error } = await asc.main(
+    `${path} -o dist/kernel.wasm -O3 --enable simd --importMemory --runtime stub --noAssert`.split(' '),
+    { stderr: process.stderr, readFile: (name) => (name === path ? source : null) },
+  );
+  if (error) throw error;
+}
 
 const common = { bundle: true, platform: 'node', target: 'node20.19', packages: 'external', logLevel: 'warning' };
-// CommonJS loads sooner, which counts for a command and for each thread.
-const commonJs = { ...common, format: 'cjs', define: { 'import.meta.url': '__filename' } };
 
+/** One bundle serves as the command and as the worker, so that one cache of bytecode serves both. */
+async function buildProgram() {
+  const contents = `
+    if (require('node:worker_threads').isMainThread) require('./src/cli/main.ts');
+    else require('./src/api/worker.ts');`;
+  await build({
+    ...common,
+    stdin: { contents, resolveDir: '.' },
+    outfile: 'dist/program.js',
+    format: 'cjs',
+    minifyWhitespace: true,
+    lineLimit: 200,
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__filename' },
+    banner: { js: "(function (require, __filename) { 'use strict';" },
+    footer: { js: '})' },
+  });
+  const launcher = { ...common, format: 'cjs', entryPoints: ['src/api/launcher.ts'] };
+  await build({ ...launcher, outfile: 'dist/cli.cjs', banner: { js: '#!/usr/bin/env node' } });
+  chmodSync('dist/cli.cjs', 0o755);
+}
+
+/** Only functions that have run are in the cache, so it is written after some ordinary queries. */
+function writeCodeCache() {
+  const folder = mkdtempSync(join(tmpdir(), 'sluice-build-'));
+  const file = join(folder, 'sample.csv');
+  const rows = Array.from({ length: 3000 }, (_, i) => `${i},"a, ${i % 7}",${i}.50,2024-01-05,2024-01-05 10:00:00\n`);
+  writeFileSync(file, `id,name,amount,day,at\n${rows.join('')}`);
+  const script = `
+    SELECT name, count(*), sum(amount), avg(id), min(day) FROM read_csv(:file) WHERE id > 5 AND name LIKE '%a%' GROUP BY 1 ORDER BY 2 DESC LIMIT 5;
+    SELECT date_trunc('hour', a.at), b.* FROM read_csv(:file) a JOIN read_csv(:file) b ON a.id = b.id WHERE a.id IN (1, 2) ORDER BY 2`;
+  const env = { ...process.env, SLUICE_WRITE_CODE_CACHE: '1' };
+  try {
+    execFileSync(process.execPath, ['dist/cli.cjs', '-p', `file=${file}`, script], { env, stdio: ['ignore', 'ignore', 'inherit'] });
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+mkdirSync('dist', { recursive: true });
 await Promise.all([
+  buildProgram(),
   build({ ...common, format: 'esm', entryPoints: ['src/api/index.ts'], outfile: 'dist/index.js' }),
-  build({ ...commonJs, entryPoints: ['src/api/worker.ts'], outfile: 'dist/worker.cjs' }),
-  build({
-    ...commonJs,
-    entryPoints: ['src/cli/main.ts'],
-    outfile: 'dist/cli.cjs',
-    banner: { js: '#!/usr/bin/env node' },
-  }),
+  buildKernel(),
 ]);
-chmodSync('dist/cli.cjs', 0o755);
+writeCodeCache();

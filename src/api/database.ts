@@ -1,6 +1,7 @@
 import type { Parameters } from '../translate/binding/binder.js';
 import { bindStatement } from '../translate/statements.js';
-import { loadParser, type ParsedStatement, parseScript } from '../translate/syntax/parser.js';
+import { type ParsedStatement, parseScript } from '../translate/syntax/parser.js';
+import { loadParser } from '../translate/syntax/postgres.js';
 import { SluiceError } from '../values/errors.js';
 import { Cursor, type Row } from './cursor.js';
 import { Engine } from './engine.js';

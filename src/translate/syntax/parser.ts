@@ -1,13 +1,8 @@
 import type { Node } from '@pgsql/types';
-import { hasSqlDetails, loadModule, parseSync } from 'libpg-query';
+import { postgres } from './postgres.js';
 import { type ErrorDetails, SluiceError } from '../../values/errors.js';
 import { type Rewritten, rewriteAdditions } from './additions.js';
 import { spelling, splitStatements, type Token, tokenize } from './tokens.js';
-
-/** Must have settled before anything is parsed. */
-export function loadParser(): Promise<void> {
-  return loadModule();
-}
 
 /** The statements of a script, each parsed when it is first asked for its tree. `?` counts on from one to the next. */
 export function parseScript(sql: string): ParsedStatement[] {
@@ -99,9 +94,9 @@ export class ParsedStatement {
   private parse(): Node {
     const text = this.rewritten.tokens.map((token) => token.text).join(' ');
     try {
-      return parseSync(text).stmts?.[0].stmt as Node;
+      return postgres.parseSync(text).stmts?.[0].stmt as Node;
     } catch (error) {
-      if (!hasSqlDetails(error)) throw error;
+      if (!postgres.hasSqlDetails(error)) throw error;
       if (/stack depth|memory exhausted/.test(error.message)) throw tooDeep();
       if (error.message.endsWith('end of input')) throw this.syntaxError(error.message, this.end);
       const location = Buffer.byteLength([...text].slice(0, error.sqlDetails?.cursorPosition).join(''));

@@ -1,4 +1,5 @@
-import { hasSqlDetails, scanSync } from 'libpg-query';
+import type { ScanToken } from 'libpg-query';
+import { postgres } from './postgres.js';
 import { SluiceError } from '../../values/errors.js';
 
 export interface Token {
@@ -44,11 +45,11 @@ export function tokenize(sql: string): Token[] {
   return tokens;
 }
 
-function scan(sql: string): ReturnType<typeof scanSync>['tokens'] {
+function scan(sql: string): ScanToken[] {
   try {
-    return scanSync(sql).tokens;
+    return postgres.scanSync(sql).tokens;
   } catch (error) {
-    if (!hasSqlDetails(error)) throw error;
+    if (!postgres.hasSqlDetails(error)) throw error;
     const position = [...sql].slice(0, error.sqlDetails?.cursorPosition).join('').length;
     throw new SluiceError('SYNTAX', error.message.replace(/ at or near .*/s, ''), { sql, position });
   }
