@@ -1,6 +1,16 @@
-import { unsupported } from '../values/errors.js';
+import { SluiceError } from '../values/errors.js';
 import { BOOLEAN, INTEGER } from '../values/types.js';
-import { allOf, type Column, conjuncts, copyColumn, type Expr, isConstant, newColumn, TRUE } from './expressions.js';
+import {
+  allOf,
+  type Column,
+  conjuncts,
+  copyColumn,
+  type Expr,
+  isConstant,
+  isVolatile,
+  newColumn,
+  TRUE,
+} from './expressions.js';
 import {
   type Aggregate,
   aggregate,
@@ -14,11 +24,15 @@ import {
   materialize,
   ONE_ROW,
   project,
+  type Recursive,
   type Relation,
+  shared,
   WHOLE_PARTITION,
 } from './relations.js';
 import { asKey } from './rules/find-join-keys.js';
 import {
+  bottomUp,
+  containsNode,
   copyRelation,
   exprsOf,
   mapExprs,
@@ -29,16 +43,26 @@ import {
   substitution,
   without,
 } from './traversal.js';
-import { integer, type Typer } from './typing.js';
+import { integer, mayFail, type Typer } from './typing.js';
 
 /** A join whose right side may read columns of its left side, as joins that do not. */
 export function joinDependent(node: Join, typer: Typer): Relation {
   const ids = idsOf(columnsOf(node.left));
   if (!isCorrelated(node.right, ids)) return node;
   const decorrelator = new Decorrelator(ids, typer);
-  if (node.type === 'inner') return filter(decorrelator.apply(node.left, node.right), node.condition);
-  const { relation, predicates } = decorrelator.detach(node.left, node.right);
-  return { ...node, right: relation, condition: allOf([...predicates, node.condition]) };
+  const joined = decorrelator.join(node);
+  const mustStore = decorrelator.copiesOuter && containsNode(node.left, mayVary) && canStore(node.left);
+  return mustStore ? decorrelator.join({ ...node, left: shared(node.left, 'outer rows') }) : joined;
+}
+
+/** Whether two runs can give different rows: by chance, by the order of their input, or by the rounding of a sum. */
+function mayVary(node: Relation): boolean {
+  if (node.kind === 'aggregate') return node.calls.length > 0;
+  return node.kind === 'limit' || node.kind === 'window' || exprsOf(node).some(isVolatile);
+}
+
+function canStore(relation: Relation): boolean {
+  return outerColumns(relation).length === 0 && !containsNode(relation, (node) => node.kind === 'working');
 }
 
 function isCorrelated(relation: Relation, ids: ReadonlySet<number>): boolean {
@@ -52,13 +76,21 @@ interface Detached {
 }
 
 class Decorrelator {
+  copiesOuter = false;
+
   constructor(
     private readonly outerIds: ReadonlySet<number>,
     private readonly typer: Typer,
   ) {}
 
+  join(node: Join): Relation {
+    if (node.type === 'inner') return filter(this.apply(node.left, node.right), node.condition);
+    const { relation, predicates } = this.detach(node.left, node.right);
+    return { ...node, right: relation, condition: allOf([...predicates, node.condition]) };
+  }
+
   /** Each row of `outer` beside each row that `inner` gives for it. */
-  apply(outer: Relation, inner: Relation): Relation {
+  private apply(outer: Relation, inner: Relation): Relation {
     if (inner === ONE_ROW) return outer;
     if (!isCorrelated(inner, this.outerIds)) return join('inner', outer, inner);
     switch (inner.kind) {
@@ -82,7 +114,7 @@ class Decorrelator {
     return join('inner', outer, relation, allOf(predicates));
   }
 
-  detach(outer: Relation, inner: Relation): Detached {
+  private detach(outer: Relation, inner: Relation): Detached {
     return this.pullUp(inner) ?? this.overDomain(outer, inner);
   }
 
@@ -100,7 +132,7 @@ class Decorrelator {
       return this.split(relation.condition, lifted, (own) => join('inner', left.relation, right.relation, own));
     }
     if (relation.kind === 'aggregate') return relation.keys.length > 0 ? this.pullUpGroups(relation) : undefined;
-    if (exprsOf(relation).some((expr) => readsAny(expr, this.outerIds))) return undefined;
+    if (this.needsOuterRows(relation)) return undefined;
     if (relation.kind === 'join') {
       const keepsLeftRows = relation.type !== 'right' && relation.type !== 'full';
       const left = keepsLeftRows && !isCorrelated(relation.right, this.outerIds) && this.pullUp(relation.left);
@@ -118,6 +150,11 @@ class Decorrelator {
     };
   }
 
+  /** Once a condition is lifted past a node, the node also sees rows that no outer row asks for, and must not fail on them. */
+  private needsOuterRows(node: Relation): boolean {
+    return exprsOf(node).some((expr) => readsAny(expr, this.outerIds) || (node.kind !== 'join' && mayFail(expr)));
+  }
+
   private split(predicate: Expr, lifted: readonly Expr[], build: (own: Expr) => Relation): Detached {
     const parts = conjuncts(predicate);
     const correlated = parts.filter((part) => readsAny(part, this.outerIds));
@@ -127,7 +164,7 @@ class Decorrelator {
 
   /** Equalities with outer columns become grouping keys. */
   private pullUpGroups(node: Aggregate): Detached | undefined {
-    const below = exprsOf(node).some((expr) => readsAny(expr, this.outerIds)) ? undefined : this.pullUp(node.input);
+    const below = this.needsOuterRows(node) ? undefined : this.pullUp(node.input);
     if (!below) return undefined;
     const innerIds = idsOf(columnsOf(below.relation));
     const keys = below.predicates.map((predicate) => asKey(predicate, this.outerIds, innerIds));
@@ -158,6 +195,7 @@ class Decorrelator {
 
   /** The general way: runs the inner relation once over all distinct outer values, carried along as extra columns. */
   private overDomain(outer: Relation, inner: Relation): Detached {
+    this.copiesOuter = true;
     const read = outerColumns(inner).filter(({ id }) => this.outerIds.has(id));
     const positions = read.map(({ id }) => columnsOf(outer).findIndex((column) => column.id === id));
     const domain = (): Carried => {
@@ -197,9 +235,26 @@ class Decorrelator {
       });
       return { relation, values: all.values };
     }
-    if (!('input' in node)) throw unsupported('a recursive query that reads columns of an outer query');
+    if (node.kind === 'recursive') return this.carryThroughRecursion(node, read, down);
+    if (!('input' in node)) throw new SluiceError('INTERNAL', `a ${node.kind} node reads an outer column`);
     const { relation: input, values } = down(node.input);
     return { relation: this.perValue(rebound({ ...node, input }, values), values), values };
+  }
+
+  /** The working rows carry their outer values from round to round. */
+  private carryThroughRecursion(node: Recursive, read: readonly Column[], down: (input: Relation) => Carried): Carried {
+    const tied = bottomUp(node.step, (part) => {
+      if (part.kind !== 'working' || part.id !== node.id) return part;
+      const own = read.map(copyColumn);
+      const rows = filter({ ...part, columns: [...part.columns, ...own] }, allOf(this.sameValues(read, own)));
+      return project(rows, part.columns);
+    });
+    const [seed, step] = [node.seed, tied].map((input) => {
+      const { relation, values } = down(input);
+      return project(relation, [...columnsOf(input), ...values]);
+    });
+    const values = read.map(copyColumn);
+    return { relation: { ...node, seed, step, columns: [...node.columns, ...values] }, values };
   }
 
   private carryThroughJoin(

@@ -1,5 +1,14 @@
 import type { Table } from './catalog.js';
-import { type Column, type Expr, isConstant, newColumn, type PlainValue, TRUE } from './expressions.js';
+import {
+  type Column,
+  copyColumn,
+  type Expr,
+  isConstant,
+  newColumn,
+  newId,
+  type PlainValue,
+  TRUE,
+} from './expressions.js';
 
 /** `columns[i]` is field `fields[i]` of the table. */
 export interface Scan {
@@ -300,6 +309,13 @@ export function aggregate(input: Relation, keys: readonly Column[], calls: reado
 
 export function limit(input: Relation, count: number, offset = 0): Limit {
   return { kind: 'limit', input, offset, count };
+}
+
+/** The relation computed once, however often it is read or copied. */
+export function shared(relation: Relation, name: string): Shared {
+  const columns = columnsOf(relation);
+  const sources = columns.map(copyColumn);
+  return { kind: 'shared', id: newId(), name, definition: project(relation, sources, columns), columns, sources };
 }
 
 export function ascending(expr: Expr): SortKey {

@@ -1,5 +1,4 @@
-import { copyColumn, newId } from '../expressions.js';
-import { columnsOf, project, type Relation } from '../relations.js';
+import { type Relation, shared } from '../relations.js';
 import { bottomUp, containsNode, mapInputs } from '../traversal.js';
 
 /** What a recursive step reads that is the same in every round is computed once. */
@@ -9,15 +8,5 @@ export function storeLoopInvariants(relation: Relation): Relation {
 
 function stored(relation: Relation): Relation {
   if (containsNode(relation, (node) => node.kind === 'working')) return mapInputs(relation, stored);
-  if (relation.kind === 'shared' || relation.kind === 'values') return relation;
-  const columns = columnsOf(relation);
-  const sources = columns.map(copyColumn);
-  return {
-    kind: 'shared',
-    id: newId(),
-    name: 'invariant',
-    definition: project(relation, sources, columns),
-    columns,
-    sources,
-  };
+  return relation.kind === 'shared' || relation.kind === 'values' ? relation : shared(relation, 'invariant');
 }

@@ -3,18 +3,44 @@ import { BOOLEAN } from '../../values/types.js';
 import { joinDependent } from '../decorrelation.js';
 import {
   allOf,
+  argsOf,
   conjuncts,
+  constant,
   contains,
+  copyColumn,
   type Expr,
+  FALSE,
   isCall,
+  isConstant,
+  isVolatile,
   mapArgs,
   newColumn,
   type Subquery,
   TRUE,
 } from '../expressions.js';
-import { aggregate, columnsOf, filter, idsOf, type Join, join, limit, project, type Relation } from '../relations.js';
-import { bottomUp, exprsOf, mapExprs, outerColumns, readsAny } from '../traversal.js';
-import type { Typer } from '../typing.js';
+import {
+  aggregate,
+  columnsOf,
+  extend,
+  filter,
+  idsOf,
+  type Join,
+  join,
+  limit,
+  project,
+  type Relation,
+} from '../relations.js';
+import {
+  bottomUp,
+  containsNode,
+  exprsOf,
+  mapExprs,
+  outerColumns,
+  readsAny,
+  substitute,
+  substitution,
+} from '../traversal.js';
+import { mayFail, type Typer } from '../typing.js';
 
 /** Turns every subquery and every LATERAL into ordinary joins, innermost first. Nothing runs once per row. */
 export function unnestSubqueries(relation: Relation, typer: Typer): Relation {
@@ -33,6 +59,10 @@ function hasSubquery(expr: Expr): boolean {
   return contains(expr, (part) => part.kind === 'subquery');
 }
 
+function hasFallibleExpr(node: Relation): boolean {
+  return exprsOf(node).some(mayFail);
+}
+
 /** Joins subqueries to a relation one by one, and leaves a column in the place of each. */
 class Hoister {
   private readonly done = new Map<Subquery, Expr>();
@@ -42,8 +72,17 @@ class Hoister {
     private readonly typer: Typer,
   ) {}
 
-  hoist(expr: Expr): Expr {
-    if (expr.kind !== 'subquery') return mapArgs(expr, (arg) => this.hoist(arg));
+  /** `guard` holds for the rows on which the expression is evaluated at all. */
+  hoist(expr: Expr, guard: Expr = TRUE): Expr {
+    if (!hasSubquery(expr)) return expr;
+    if (expr.kind !== 'subquery') {
+      const args: Expr[] = [];
+      for (const arg of argsOf(expr)) args.push(this.hoist(arg, allOf([guard, this.reaches(expr, args)])));
+      return { ...expr, args } as Expr;
+    }
+    if (!isConstant(guard, true) && !isVolatile(guard) && containsNode(expr.relation, hasFallibleExpr)) {
+      return this.guarded(expr, guard);
+    }
     if (!this.done.has(expr)) this.done.set(expr, this.columnFor(expr));
     return this.done.get(expr) as Expr;
   }
@@ -52,6 +91,41 @@ class Hoister {
   keepRows(type: 'semi' | 'anti', subquery: Subquery): void {
     const test = this.testOf(subquery);
     this.attach(join(type, this.relation, this.rowsOf(subquery), test));
+  }
+
+  /** Whether evaluation goes on to the argument that follows `earlier`. Never NULL. */
+  private reaches({ kind }: Expr, earlier: readonly Expr[]): Expr {
+    const fails = (condition: Expr): Expr => this.typer.when(condition, FALSE, TRUE);
+    switch (kind) {
+      case 'case': {
+        const conditions = earlier.filter((_, i) => i % 2 === 0);
+        const own = earlier.length % 2 === 1 ? conditions.splice(-1) : [];
+        return allOf([...conditions.map(fails), ...own.map((each) => this.typer.when(each, TRUE, FALSE))]);
+      }
+      case 'coalesce':
+        return allOf(earlier.map((each) => this.typer.call('is_null', each)));
+      case 'or':
+        return allOf(earlier.map(fails));
+      case 'and':
+        return allOf(earlier.map((each) => fails(this.typer.negated(each))));
+      default:
+        return TRUE;
+    }
+  }
+
+  /** A subquery must not fail for a row that never reaches it: it sees NULLs there, and its last step stays under the guard. */
+  private guarded(subquery: Subquery, guard: Expr): Expr {
+    const read = outerColumns(subquery.relation);
+    const masked = read.map(copyColumn);
+    const values = read.map((column) => this.typer.when(guard, column, constant(null, column.type)));
+    this.relation = extend(this.relation, masked, values);
+    const safe = substitute(subquery, substitution(read, masked)) as Subquery;
+    const { form, relation } = safe;
+    if (form !== 'scalar' || relation.kind !== 'project' || !givesOneRow(relation) || isVolatile(relation.exprs[0])) {
+      return this.columnFor(safe);
+    }
+    this.attach(join('inner', this.relation, unnestSubqueries(relation.input, this.typer)));
+    return this.hoist(relation.exprs[0], guard);
   }
 
   private columnFor(subquery: Subquery): Expr {
@@ -122,15 +196,25 @@ function unnestJoin(node: Join, typer: Typer): Relation {
   }
   const [left, right] = [new Hoister(node.left, typer), new Hoister(node.right, typer)];
   const [leftIds, rightIds] = [idsOf(columnsOf(node.left)), idsOf(columnsOf(node.right))];
+  const readsBoth = (part: Expr): boolean =>
+    part.kind === 'subquery' && readsAny(part, leftIds) && readsAny(part, rightIds);
+  if (contains(node.condition, readsBoth)) return project(asLateral(node, typer), columnsOf(node));
   const hoist = (expr: Expr): Expr => {
     if (expr.kind !== 'subquery') return mapArgs(expr, hoist);
-    if (!readsAny(expr, rightIds)) return left.hoist(expr);
-    if (!readsAny(expr, leftIds)) return right.hoist(expr);
-    throw unsupported("a subquery in an outer join's condition that reads both sides");
+    return (readsAny(expr, rightIds) ? right : left).hoist(expr);
   };
   const condition = hoist(node.condition);
   return project(
     joinDependent({ ...node, left: left.relation, right: right.relation, condition }, typer),
     columnsOf(node),
   );
+}
+
+/** An outer join as each row of its kept side beside the rows of the other side that pass the condition. */
+function asLateral(node: Join, typer: Typer): Relation {
+  if (node.method || (node.type !== 'left' && node.type !== 'right')) {
+    throw unsupported("a subquery that reads both sides in this join's condition");
+  }
+  const [kept, other] = node.type === 'left' ? [node.left, node.right] : [node.right, node.left];
+  return joinDependent(join('left', kept, unnestFilter(other, node.condition, typer)), typer);
 }

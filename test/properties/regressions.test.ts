@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { comparable, openEveryMode, openPostgres, textRows } from './oracles.js';
+
+const TABLES = [
+  'CREATE TABLE settings (id bigint, kind text, value text)',
+  "INSERT INTO settings VALUES (1, 'number', '10'), (2, 'word', 'ten'), (3, 'number', '30'), (4, NULL, NULL)",
+  'CREATE TABLE numbers (n bigint)',
+  'INSERT INTO numbers VALUES (0), (1), (2), (3), (NULL)',
+];
+
+/** Each gives the rows that PostgreSQL gives. */
+const QUERIES = {
+  'a subquery does not fail under a CASE that passes it by':
+    'SELECT n, CASE WHEN n <> 0 THEN (SELECT sum(id % n) FROM settings) END FROM numbers',
+  'a subquery does not fail in an ELSE that is not reached':
+    "SELECT CASE WHEN kind <> 'number' THEN 0 ELSE (SELECT value::int FROM settings i WHERE i.id = o.id) END FROM settings o",
+  'a subquery does not fail after OR or COALESCE has its answer':
+    'SELECT n = 0 OR EXISTS (SELECT 1 FROM settings WHERE id % n = 1), coalesce(nullif(n, 1), (SELECT max(id % n) FROM settings)) FROM numbers',
+  'an uncorrelated subquery does not fail under a CASE that passes it by':
+    'SELECT CASE WHEN n > 9 THEN (SELECT 5 % count(*) FROM settings WHERE id > 9) END FROM numbers',
+  'a correlated aggregate does not fail on rows that no outer row asks for':
+    "SELECT (SELECT sum(value::int) FROM settings WHERE kind = wanted) FROM (VALUES ('number'), ('none')) t(wanted)",
+  'a correlated IN does not fail on rows that no outer row asks for':
+    'SELECT n FROM numbers WHERE n % 2 = 1 AND n * 10 IN (SELECT value::int FROM settings WHERE id = n OFFSET 0)',
+  'a subquery sees the same random values as the query around it':
+    'SELECT (SELECT count(*) FROM numbers WHERE n > r) FROM (SELECT random() * 0.5 + 0.25 AS r FROM settings) t',
+  'a subquery in the condition of a left join reads both sides':
+    'SELECT n, id FROM numbers LEFT JOIN settings o ON id = (SELECT min(id) FROM settings i WHERE i.id > n AND i.kind = o.kind)',
+  'a subquery in the condition of a right join reads both sides':
+    'SELECT n, id FROM numbers RIGHT JOIN settings o ON n IN (SELECT id + 1 FROM settings i WHERE i.id = o.id)',
+  'a correlated WITH query is used twice':
+    'SELECT n, (WITH w AS (SELECT id FROM settings WHERE id > n) SELECT count(*) FROM w x, w y) FROM numbers',
+  'a WITH query over the working rows is used twice':
+    'WITH RECURSIVE r(x) AS (SELECT 1 UNION ALL (WITH w AS (SELECT * FROM r) SELECT a.x + b.x FROM w a, w b WHERE a.x < 9)) SELECT * FROM r',
+  'VALUES reads an outer column': 'SELECT n, x FROM numbers LEFT JOIN LATERAL (VALUES (n), (n + 1)) v(x) ON x > 1',
+  'a list keeps the order of its correlated subquery':
+    'SELECT n, ARRAY(SELECT id FROM settings WHERE id > n ORDER BY id DESC) FROM numbers',
+  'a recursion reads an outer column':
+    'SELECT n, (WITH RECURSIVE r(x) AS (SELECT n UNION SELECT x + 1 FROM r WHERE x < n * 2) SELECT sum(x) FROM r) FROM numbers',
+};
+
+const handles = await openEveryMode();
+const postgres = await openPostgres();
+for (const sql of TABLES) await Promise.all([postgres.run(sql), ...Object.values(handles).map((db) => db.query(sql))]);
+
+test.each(Object.entries(QUERIES))('%s', async (_, sql) => {
+  const expected = comparable(await postgres.rows(sql));
+  for (const [mode, db] of Object.entries(handles)) expect(comparable(await textRows(db, sql)), mode).toEqual(expected);
+});
