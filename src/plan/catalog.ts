@@ -1,4 +1,6 @@
 import type { Field } from '../values/types.js';
+import type { Relation } from './relations.js';
+import type { Typer } from './typing.js';
 
 export interface TableField extends Field {
   /** Left out of `*`. */
@@ -16,4 +18,11 @@ export interface Table {
   readonly label: string;
   readonly fields: readonly TableField[];
   readonly estimatedRows: number;
+  /** It can fetch just the rows that have certain keys. */
+  readonly looksUpKeys?: boolean;
+  /**
+   * Takes over an operator whose inputs are all scans, the first of this table. It gives a relation with the same columns
+   * and rows: a scan of a table that does the work, under a filter if that table may give too many rows.
+   */
+  absorb?(node: Relation, typer: Typer): Relation | undefined;
 }

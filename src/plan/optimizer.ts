@@ -9,6 +9,7 @@ import { orderAggregateInput } from './rules/order-aggregate-input.js';
 import { orderJoins } from './rules/order-joins.js';
 import { pruneColumns } from './rules/prune-columns.js';
 import { pushFilters } from './rules/push-filters.js';
+import { pushIntoSources } from './rules/push-into-sources.js';
 import { pushSemiJoins } from './rules/push-semi-joins.js';
 import { splitDistinctAggregates } from './rules/split-distinct-aggregates.js';
 import { storeLoopInvariants } from './rules/store-loop-invariants.js';
@@ -33,6 +34,7 @@ const RULES: readonly Rule[] = [
   pruneColumns,
   useOrder,
   keepTopRows,
+  pushIntoSources,
   storeLoopInvariants,
 ];
 

@@ -62,7 +62,8 @@ export function equalBytes(a: DataView, aStart: number, b: DataView, bStart: num
   let differences = first | (a.getInt32(aStart + step, true) ^ b.getInt32(bStart + step, true));
   differences |= a.getInt32(aStart + last, true) ^ b.getInt32(bStart + last, true);
   differences |= a.getInt32(aStart + last - step, true) ^ b.getInt32(bStart + last - step, true);
-  for (let i = 8; i < last - 4 && differences === 0; i += 4) differences = a.getInt32(aStart + i, true) ^ b.getInt32(bStart + i, true);
+  for (let i = 8; i < last - 4 && differences === 0; i += 4)
+    differences = a.getInt32(aStart + i, true) ^ b.getInt32(bStart + i, true);
   return differences === 0;
 }
 

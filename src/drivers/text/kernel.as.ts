@@ -231,8 +231,11 @@ function numberAt(start: i32, end: i32, scale: i32): f64 {
   const kept = scale < 0 ? fraction : scale;
   const first = start + isNegative;
   if (others && (others & (others - 1) || load<u8>(first + whole) !== 46 || fraction === 0 || whole === 0)) return NaN;
-  if ((<i32>(load<u8>(first) === ZERO) & <i32>(whole > 1)) | <i32>(fraction > kept) | <i32>(whole + kept > 15)) return NaN;
-  const magnitude = <f64>digitsBefore(first + whole, whole) * powerOfTen(kept) + <f64>digitsBefore(end, fraction) * powerOfTen(kept - fraction);
+  if ((<i32>(load<u8>(first) === ZERO) & <i32>(whole > 1)) | <i32>(fraction > kept) | <i32>(whole + kept > 15))
+    return NaN;
+  const magnitude =
+    <f64>digitsBefore(first + whole, whole) * powerOfTen(kept) +
+    <f64>digitsBefore(end, fraction) * powerOfTen(kept - fraction);
   if (scale < 0) return copysign(magnitude / powerOfTen(fraction), <f64>-isNegative);
   return magnitude * <f64>(1 - 2 * isNegative) + 0;
 }

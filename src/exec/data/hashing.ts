@@ -40,7 +40,8 @@ function mixNumbers(vector: NumberVector, count: number, hashes: Int32Array): vo
 /** From 4 to 16 bytes are read as four overlapping words, so that no branch depends on the length. */
 export function hashText(seed: number, view: DataView, start: number, end: number): number {
   let hash = (seed + end - start) | 0;
-  if (end - start < 4) return scramble(mix(scramble(hash), view.getInt32(start, true) & ((1 << ((end - start) << 3)) - 1)));
+  if (end - start < 4)
+    return scramble(mix(scramble(hash), view.getInt32(start, true) & ((1 << ((end - start) << 3)) - 1)));
   const step = ((7 - end + start) >> 31) & 4;
   hash = mix(mix(Math.imul(hash, 0x27d4eb2f), view.getInt32(start, true)), view.getInt32(start + step, true));
   for (let at = start + 8; at < end - 8; at += 4) hash = mix(hash, view.getInt32(at, true));

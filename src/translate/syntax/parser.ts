@@ -1,7 +1,7 @@
 import type { Node } from '@pgsql/types';
-import { postgres } from './postgres.js';
 import { type ErrorDetails, SluiceError } from '../../values/errors.js';
 import { type Rewritten, rewriteAdditions } from './additions.js';
+import { postgres } from './postgres.js';
 import { spelling, splitStatements, type Token, tokenize } from './tokens.js';
 
 /** The statements of a script, each parsed when it is first asked for its tree. `?` counts on from one to the next. */

@@ -1,6 +1,6 @@
 import type { ScanToken } from 'libpg-query';
-import { postgres } from './postgres.js';
 import { SluiceError } from '../../values/errors.js';
+import { postgres } from './postgres.js';
 
 export interface Token {
   readonly text: string;

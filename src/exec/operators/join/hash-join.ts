@@ -95,6 +95,17 @@ const partitionSource = defineSource(
 /** Hashes the right side once for all threads, and streams the left side past it. If it does not fit, both sides are partitioned. */
 export async function hashJoin(operation: Operation, node: Join, keyFilters: readonly KeyFilter[]): Promise<Stream> {
   const passed = passDown(node, keyFilters);
+  let openLeft = (own: readonly KeyFilter[]): Stream | Promise<Stream> =>
+    operation.input(node.left, [...passed.left, ...own]);
+  if (needsLeftKeys(node)) {
+    const left = withColumns(
+      await openLeft([]),
+      node.keys.map((key) => key.left),
+    );
+    const stored = await storeInOrder(operation, left.stream);
+    passed.right.push(...storedKeyFilters(node, 'right', stored, left.positions));
+    openLeft = () => consumeStored(stored);
+  }
   const right = withColumns(
     await operation.input(node.right, passed.right),
     node.keys.map((key) => key.right),
