@@ -1,4 +1,4 @@
-import { quoted, SluiceError } from '../values/errors.js';
+import { quoted, SluiceError, unsupported } from '../values/errors.js';
 import { suggestion } from '../values/names.js';
 import { parseType } from '../values/type-names.js';
 import type { Input } from './bytes/input.js';
@@ -46,6 +46,8 @@ export const READERS: ReadonlyMap<string, Reader> = new Map<string, Reader>([
   ['read_lines', { options: {}, layout: linesLayout }],
 ]);
 
+const PLANNED_OPTIONS = ['encoding', 'on_error', 'rejects'];
+
 const WANTED: Readonly<Record<OptionKind, string>> = {
   text: 'text',
   boolean: 'true or false',
@@ -64,6 +66,7 @@ export function checkOptions(
   return Object.fromEntries(
     entries.map(([option, value]) => {
       if (!Object.hasOwn(reader.options, option)) {
+        if (PLANNED_OPTIONS.includes(option)) throw unsupported(`the option ${option}`);
         const hint = suggestion(option, Object.keys(reader.options), 'Its options are');
         throw new SluiceError(
           'INVALID_OPTION',

@@ -12,7 +12,8 @@ import {
 } from '../../src/drivers/text/field-type.js';
 import { textOf } from '../../src/values/text.js';
 import { BOOLEAN, DATE, DOUBLE, decimal, INTEGER, TEXT, TIMESTAMP, typeName } from '../../src/values/types.js';
-import { seeded, settings, show } from './read-rows.js';
+import { seededRandom } from '../harness.js';
+import { settings, show } from './read-rows.js';
 
 const widen = (field, value, offset = 0) => widenField(field, textOf(value), { file: 'f', offset });
 const infer = (values, options = {}) => values.reduce(widen, initialField(options));
@@ -182,7 +183,7 @@ describe('the type depends on the set of values alone', () => {
   };
 
   function* cases(seed) {
-    const random = seeded(seed);
+    const random = seededRandom(seed);
     for (let round = 0; round < 4000; round++) {
       const family = FAMILIES[random.pick([0, 0, 0, 0, 1, 1, 1, 2, 3])];
       const values = Array.from({ length: 1 + random.below(4) }, () =>

@@ -79,12 +79,3 @@ function splitAll(bytes, { dialect, dataStart, dataEnd, columns }) {
   }
   return records;
 }
-
-export function seeded(seed) {
-  let state = seed;
-  const below = (limit) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * limit);
-  };
-  return { below, pick: (choices) => choices[below(choices.length)] };
-}

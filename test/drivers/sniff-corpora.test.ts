@@ -1,25 +1,24 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { corpus, openForTests } from '../harness.js';
 import { readTable } from './read-rows.js';
 
-const data = join(process.env.SLUICE_CORPORA ?? '../shared', 'data');
-const isSkipped = !existsSync(data) && !process.env.CI;
-if (isSkipped) console.warn(`Skipping the tests on public delimited files: ${data} is absent.`);
+const data = corpus('data');
+const db = await openForTests();
 
 const read = (path, options = {}) => readTable(readFileSync(join(data, path)), options, path);
 
-describe.skipIf(isSkipped)('public delimited files', () => {
-  test('csv-spectrum', () => {
+describe.skipIf(!data)('public delimited files', () => {
+  test('csv-spectrum', async () => {
     const files = readdirSync(join(data, 'csv-spectrum/csvs'));
     expect(files.length).toBeGreaterThan(10);
     for (const file of files) {
-      const { names, rows } = read(`csv-spectrum/csvs/${file}`, { all_varchar: true });
+      const rows = await db.query('SELECT * FROM read_csv(?, all_varchar => true)', [
+        join(data, 'csv-spectrum/csvs', file),
+      ]);
       const expected = JSON.parse(readFileSync(join(data, 'csv-spectrum/json', file.replace('.csv', '.json')), 'utf8'));
-      expect(
-        rows.map((row) => Object.fromEntries(names.map((name, i) => [name, row[i]]))),
-        file,
-      ).toEqual(expected);
+      expect(rows, file).toEqual(expected);
     }
   });
 

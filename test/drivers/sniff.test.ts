@@ -3,7 +3,8 @@ import { sniffCsv } from '../../src/drivers/csv/sniff.js';
 import { holdsSums } from '../../src/drivers/csv/totals.js';
 import { SluiceError } from '../../src/values/errors.js';
 import { DATE, decimal, INTEGER, TEXT, typeName } from '../../src/values/types.js';
-import { inputOf, readTable, seeded } from './read-rows.js';
+import { seededRandom } from '../harness.js';
+import { inputOf, readTable } from './read-rows.js';
 
 /** Lines are set apart by ` / `. */
 const file = (lines) => `${lines.replaceAll(' / ', '\n')}\n`;
@@ -176,7 +177,7 @@ describe('bad files', () => {
   });
 
   test('random bytes give a layout inside the file, or a SluiceError', () => {
-    const random = seeded(1);
+    const random = seededRandom(1);
     const parts = [...'aa11,,;\t|"  \n\n\n\r#\\.-é', 'Total', 'sep=', '```', '2020', 'kg'];
     for (let round = 0; round < 5000; round++) {
       const input = inputOf(Array.from({ length: random.below(40) }, () => random.pick(parts)).join(''));

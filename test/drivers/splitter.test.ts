@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { isPlainDialect } from '../../src/drivers/csv/dialect.js';
 import { BROKEN_QUOTE, INCOMPLETE, RecordSplitter } from '../../src/drivers/csv/splitter.js';
-import { bytesOf, seeded } from './read-rows.js';
+import { seededRandom } from '../harness.js';
+import { bytesOf } from './read-rows.js';
 
 const RFC = { delimiter: ',', quote: '"', escape: '"', comment: '', trim: false, runs: false };
 
@@ -63,7 +64,7 @@ describe('RecordSplitter', () => {
   });
 
   test('gives the same records however the bytes arrive', () => {
-    const random = seeded(1);
+    const random = seededRandom(1);
     const dialects = [
       {},
       { escape: '\\' },
@@ -79,7 +80,7 @@ describe('RecordSplitter', () => {
   });
 
   test('reads back what RFC 4180 writes', () => {
-    const random = seeded(2);
+    const random = seededRandom(2);
     const cell = () => Array.from({ length: random.below(4) }, () => random.pick([...'a," \\\r\né'])).join('');
     const rows = Array.from({ length: 300 }, () => Array.from({ length: 1 + random.below(40) }, cell));
     const lines = rows.map((row) => row.map((value) => `"${value.replaceAll('"', '""')}"`).join(','));

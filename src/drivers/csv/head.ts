@@ -1,5 +1,5 @@
-import { isUtf8 } from 'node:buffer';
 import { SluiceError } from '../../values/errors.js';
+import { ENCODING_HINT, firstInvalidLine } from '../text/encoding.js';
 import type { CsvInput, CsvOptions } from './layout.js';
 import { countLines, nextLine, previousLine } from './lines.js';
 import type { Piece } from './rows.js';
@@ -59,13 +59,12 @@ function checkEncoding(file: string, buffer: Buffer, end: number): void {
   // ASCII letters in UTF-16 are valid UTF-8, with a zero byte beside each.
   const hasZeros =
     end >= 4 && (buffer[0] === 0) !== (buffer[1] === 0) && (buffer[0] + buffer[2] === 0 || buffer[1] + buffer[3] === 0);
-  if (!hasZeros && isUtf8(buffer.subarray(0, end))) return;
-  let at = 0;
-  while (!hasZeros && isUtf8(buffer.subarray(at, nextLine(buffer, at, end)))) at = nextLine(buffer, at, end);
+  const at = hasZeros ? 0 : firstInvalidLine(buffer, 0, end, true);
+  if (at < 0) return;
   const line = countLines(buffer, at) + 1;
   throw new SluiceError('BAD_ROW', `line ${line} of ${file} is not UTF-8 text`, {
     file,
     line,
-    hint: "Name the file's encoding, as in read_csv(…, encoding => 'windows-1252') or encoding => 'utf-16'.",
+    hint: ENCODING_HINT,
   });
 }

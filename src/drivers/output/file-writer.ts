@@ -1,4 +1,4 @@
-import { createWriteStream, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import { createWriteStream, openSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { fileError } from '../bytes/input.js';
@@ -33,9 +33,11 @@ export class FileWriter {
               target,
               temporary: join(dirname(target), `.${basename(target).slice(0, 64)}.${crypto.randomUUID()}.tmp`),
             };
+      // Opened at once, so that an exit cannot come between the file's making and its removal. A pipe may have to wait.
+      const fd = paths && openSync(paths.temporary, 'wx', existing?.mode);
       if (paths && unfinished.size === 0) process.once('exit', removeUnfinished);
       if (paths) unfinished.add(paths.temporary);
-      const file = createWriteStream(paths?.temporary ?? name, { flags: paths ? 'wx' : 'w', mode: existing?.mode });
+      const file = createWriteStream(name, { fd });
       const closed = gzip ? pipeline(gzip, file) : finished(file);
       closed.catch(() => {});
       return new FileWriter(name, gzip ?? file, closed, paths);

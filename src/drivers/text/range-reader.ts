@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { Batch, NO_ROWS } from '../../exec/data/batch.js';
 import { NumberVector, TextVector, type Vector, vectorFor } from '../../exec/data/vectors.js';
 import { type Context, defineSource } from '../../exec/pipeline.js';
@@ -6,9 +5,10 @@ import { quoted } from '../../values/errors.js';
 import { Bytes, textOf } from '../../values/text.js';
 import { typeName } from '../../values/types.js';
 import { type ByteReader, type Input, openInput } from '../bytes/input.js';
-import { CR, findLineEnd, LF } from '../csv/splitter.js';
+import { CR, LF } from '../csv/splitter.js';
 import { BLOCK_BYTES, Block, COLUMN_BYTES } from './block.js';
 import { ColumnDecoder, type ColumnMemory } from './column-decoder.js';
+import { ENCODING_HINT, firstInvalidLine } from './encoding.js';
 import { type FieldType, readAlike, widenField } from './field-type.js';
 import { buildFormat, Fault, type FormatSpec, type RecordFormat, type Split } from './format.js';
 
@@ -82,6 +82,8 @@ class RangeReader {
   private origin = 0;
   /** The block as it was read, before escapes were resolved in it. */
   private original: Bytes | undefined;
+  /** What ends the batch early. */
+  private fault: Fault | undefined;
   private line = 0;
   private countedTo = 0;
 
@@ -148,24 +150,52 @@ class RangeReader {
     this.report.start = this.origin + this.split.at;
   }
 
+  /** The rows before a fault are given first, so that what a query sees does not depend on where a batch ends. */
   private *readRecords(reader: ByteReader, range: Range): Generator<Batch> {
     this.countedTo = this.split.at;
+    let encodingFault = this.endAtInvalidText();
     while (this.origin + this.split.at < range.end) {
       const { split } = this;
       const from = split.at;
-      split.rows = 0;
-      split.stop = Math.min(split.end, range.end - this.origin);
-      this.format.split(split);
+      this.splitBatch(range);
       if (split.at > from) {
         const batch = this.finishBatch(from);
         if (this.report.hasMisfit) return;
         yield batch;
       }
+      if (this.fault) throw this.fault;
       if (split.rows === split.capacity || this.origin + split.at >= range.end) continue;
+      if (encodingFault) throw encodingFault;
       if (split.isLast) break;
       yield* this.fill(reader, range);
+      encodingFault = this.endAtInvalidText();
     }
     this.report.end = this.origin + this.split.at;
+  }
+
+  private splitBatch(range: Range): void {
+    const { split } = this;
+    split.rows = 0;
+    split.stop = Math.min(split.end, range.end - this.origin);
+    this.fault = undefined;
+    try {
+      this.format.split(split);
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      this.fault = error;
+    }
+  }
+
+  /** Cuts the block short at a line that is not UTF-8, and gives the fault for whoever needs to read on. */
+  private endAtInvalidText(): Fault | undefined {
+    const { block, split } = this;
+    const start = firstInvalidLine(block.bytes.buffer, split.at, split.end, split.isLast);
+    if (start < 0) return undefined;
+    // One byte more shows that a CR before it is a whole line end.
+    split.end = start + 1;
+    split.isLast = false;
+    block.seal(split.end);
+    return new Fault(start, 'the text is not valid UTF-8', { hint: ENCODING_HINT });
   }
 
   /** Moves what is not split yet to the front of the block, and reads more after it. */
@@ -246,7 +276,6 @@ class RangeReader {
 
   private finishBatch(from: number): Batch {
     const { block, split, report } = this;
-    if (!isUtf8(block.bytes.buffer.subarray(from, split.at))) throw this.encodingFault(from);
     const vectors = this.spec.columns.map((column, i) =>
       typeof column === 'string' ? this.hiddenColumn(column, i) : this.decode(column, i),
     );
@@ -281,11 +310,13 @@ class RangeReader {
           value: text.toString(),
           hint: field.isDeclared ? 'Leave the column out of types, and its type will fit its values.' : undefined,
         };
-        throw new Fault(
+        this.fault = new Fault(
           text.start,
           `${quoted(details.value)} in column ${quoted(name)} is not a valid ${typeName(field.type)}`,
           details,
         );
+        this.split.rows = row;
+        return decoder.vector;
       }
       if (!this.spec.isSurvey) {
         this.report.hasMisfit = true;
@@ -321,20 +352,6 @@ class RangeReader {
     this.line += this.block.kernel.countLineEnds(this.countedTo, offset);
     this.countedTo = offset;
     return this.line;
-  }
-
-  private encodingFault(from: number): Fault {
-    const { buffer } = this.block.bytes;
-    let start = from;
-    for (
-      let end = findLineEnd(buffer, start, this.split.at);
-      isUtf8(buffer.subarray(start, end));
-      end = findLineEnd(buffer, start, this.split.at)
-    )
-      start = end + 1;
-    return new Fault(start, 'the text is not valid UTF-8', {
-      hint: "Name the file's encoding, as in read_csv(…, encoding => 'windows-1252').",
-    });
   }
 }
 

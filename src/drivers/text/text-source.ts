@@ -206,7 +206,7 @@ export class TextSource {
     return (files.find(({ input }) => input.name === name) ?? files[0]).input;
   }
 
-  private describe({ name, field }: TextColumn): TableField {
+  private describe({ name, field }: TextColumn): TableField & { readonly isSettled: boolean } {
     const { madeText } = field;
     const typeNote =
       madeText &&
@@ -218,6 +218,7 @@ export class TextSource {
       name,
       type: field.type,
       typeNote,
+      isSettled: isSettled(field),
       isWide:
         isExact(field.type) &&
         Math.min(field.evidence.pointDigits, field.evidence.commaDigits) > DIGITS_A_DOUBLE_MAY_HOLD,
