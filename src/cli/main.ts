@@ -69,12 +69,12 @@ function reasonOf({ message }: Error): string {
 }
 
 /** Reports an error, and gives the exit status for it. */
-async function report(error: NodeJS.ErrnoException): Promise<number> {
+function report(error: NodeJS.ErrnoException): number {
   // The reader has all that it wants, as `head` does.
   if (error.code === 'EPIPE' || (error.code === 'ECONNRESET' && error.syscall === 'write')) return 0;
-  if (error instanceof SluiceError || error instanceof WrongCall) tell(await errorText(error));
-  else if (error.syscall === 'write') tell(await errorText({ message: `cannot write the result: ${reasonOf(error)}` }));
-  else tell(await errorText({ message: String(error), hint: `This is a fault in Sluice, ${faultPlace(error)}.` }));
+  if (error instanceof SluiceError || error instanceof WrongCall) tell(errorText(error));
+  else if (error.syscall === 'write') tell(errorText({ message: `cannot write the result: ${reasonOf(error)}` }));
+  else tell(errorText({ message: String(error), hint: `This is a fault in Sluice, ${faultPlace(error)}.` }));
   return error instanceof WrongCall ? WRONG_CALL : FAILED_QUERY;
 }
 
@@ -89,7 +89,7 @@ async function main(): Promise<void> {
   try {
     await run(readCall(process.argv.slice(2)));
   } catch (error) {
-    status = await report(error as Error);
+    status = report(error as Error);
   }
   await lastMessage;
   process.exit(status);

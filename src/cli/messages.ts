@@ -1,5 +1,5 @@
 import type { SluiceError } from '../api/index.js';
-import { visible, widthMeasure } from './terminal-text.js';
+import { visible, widthOf } from './terminal-text.js';
 
 type Failure = Pick<SluiceError, 'message' | 'hint' | 'sql' | 'position'>;
 
@@ -10,19 +10,18 @@ export function noticeText(notice: string): string {
   return `notice: ${visible(notice)}\n`;
 }
 
-export async function errorText({ message, hint, sql, position }: Failure): Promise<string> {
-  const place = sql === undefined || position === undefined ? '' : await excerpt(sql, position);
+export function errorText({ message, hint, sql, position }: Failure): string {
+  const place = sql === undefined || position === undefined ? '' : excerpt(sql, position);
   return `error: ${visible(message)}\n${place}${hint ? `hint: ${visible(hint)}\n` : ''}`;
 }
 
 /** The line of SQL, numbered, with a caret under the place. */
-async function excerpt(sql: string, position: number): Promise<string> {
+function excerpt(sql: string, position: number): string {
   const linesBefore = sql.slice(0, position).split(/\r\n?|\n/);
   const left = [...linesBefore[linesBefore.length - 1]];
   const right = [...sql.slice(position).split(/[\r\n]/, 1)[0]];
   const shown = (characters: string[]): string => visible(characters.join('').replaceAll('\t', '  '));
   const lead = `  ${linesBefore.length} | ${left.length > CONTEXT ? '...' : ''}${shown(left.slice(-CONTEXT))}`;
   const rest = `${shown(right.slice(0, CONTEXT))}${right.length > CONTEXT ? '...' : ''}`;
-  const widthOf = await widthMeasure([lead]);
   return `${lead}${rest}\n${' '.repeat(widthOf(lead))}^\n`;
 }

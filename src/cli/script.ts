@@ -25,7 +25,7 @@ export async function printScript(
     const result = await preview(() => once.pop() ?? cursors()[i]);
     if (result.columns.length === 0) continue;
     const isPlan = result.columns.length === 1 && result.columns[0].name === 'plan' && /\bexplain\b/i.test(sql);
-    await out.write(gap + (isPlan ? plainLines(result) : await tableText(result)));
+    await out.write(gap + (isPlan ? plainLines(result) : tableText(result)));
     gap = '\n';
   }
 }

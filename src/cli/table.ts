@@ -1,16 +1,15 @@
 import type { Cells, Preview } from './preview.js';
-import { visible, widthMeasure } from './terminal-text.js';
+import { visible, widthOf } from './terminal-text.js';
 
 const NULL = 'NULL';
 const NUMERIC_TYPE = /^(integer|double|decimal)[^[]*$/;
 
 /** A result as lines of aligned columns, under their names and types. */
-export async function tableText({ columns, first, last, count }: Preview): Promise<string> {
+export function tableText({ columns, first, last, count }: Preview): string {
   const head = [columns.map(({ name }) => visible(name)), columns.map(({ type }) => type)];
   const shown = (rows: readonly Cells[]): string[][] => rows.map((row) => row.map(cellText));
   const body = last.length === 0 ? shown(first) : [...shown(first), columns.map(() => '...'), ...shown(last)];
   const all = [...head, ...body];
-  const widthOf = await widthMeasure(all.flat());
   const widths = columns.map((_, i) => Math.max(...all.map((row) => widthOf(row[i]))));
   const isNumeric = columns.map(({ type }) => NUMERIC_TYPE.test(type));
   const line = (row: readonly string[]): string => {

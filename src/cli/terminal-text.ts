@@ -1,3 +1,5 @@
+import { createRequire } from 'node:module';
+
 const NAMED_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 /** Spells out whatever could move the cursor, command the terminal or reorder the line. */
@@ -8,8 +10,11 @@ export function visible(text: string): string {
   });
 }
 
-/** A function that tells how many cells of a terminal each of these texts takes. */
-export async function widthMeasure(texts: readonly string[]): Promise<(text: string) => number> {
-  if (texts.every((text) => /^[ -~]*$/.test(text))) return (text) => text.length;
-  return (await import('string-width')).default;
+let stringWidth: ((text: string) => number) | undefined;
+
+/** How many cells of a terminal the text takes. */
+export function widthOf(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
+  stringWidth ??= createRequire(import.meta.url)('string-width').default as (text: string) => number;
+  return stringWidth(text);
 }
