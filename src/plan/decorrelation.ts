@@ -157,7 +157,7 @@ class Decorrelator {
 
   private split(predicate: Expr, lifted: readonly Expr[], build: (own: Expr) => Relation): Detached {
     const parts = conjuncts(predicate);
-    const correlated = parts.filter((part) => readsAny(part, this.outerIds));
+    const correlated = parts.filter((part) => readsAny(part, this.outerIds) || isVolatile(part));
     const relation = build(allOf(parts.filter((part) => !correlated.includes(part))));
     return { relation, predicates: [...lifted, ...correlated] };
   }

@@ -3,8 +3,10 @@ import { columnsOf, project, type Relation, type Shared } from './relations.js';
 import { factorDisjunctions } from './rules/factor-disjunctions.js';
 import { findJoinKeys } from './rules/find-join-keys.js';
 import { foldConstants } from './rules/fold-constants.js';
+import { guardWindowArguments } from './rules/guard-window-arguments.js';
 import { inlineSingleUses } from './rules/inline-single-uses.js';
 import { keepTopRows } from './rules/keep-top-rows.js';
+import { normalizeIntervalKeys } from './rules/normalize-interval-keys.js';
 import { orderAggregateInput } from './rules/order-aggregate-input.js';
 import { orderJoins } from './rules/order-joins.js';
 import { pruneColumns } from './rules/prune-columns.js';
@@ -31,6 +33,8 @@ const RULES: readonly Rule[] = [
   findJoinKeys,
   orderAggregateInput,
   splitDistinctAggregates,
+  guardWindowArguments,
+  normalizeIntervalKeys,
   pruneColumns,
   useOrder,
   keepTopRows,
@@ -39,7 +43,14 @@ const RULES: readonly Rule[] = [
 ];
 
 /** The engine cannot run what these remove. Every other rule only makes a query faster. */
-const LOWERINGS = new Set<Rule>([unnestSubqueries, orderAggregateInput, splitDistinctAggregates, pruneColumns]);
+const LOWERINGS = new Set<Rule>([
+  unnestSubqueries,
+  orderAggregateInput,
+  splitDistinctAggregates,
+  guardWindowArguments,
+  normalizeIntervalKeys,
+  pruneColumns,
+]);
 
 export interface OptimizerOptions {
   /** Runs only the rules that the engine needs, so that tests can check the others against them. */

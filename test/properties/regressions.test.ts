@@ -8,8 +8,25 @@ const TABLES = [
   'INSERT INTO numbers VALUES (0), (1), (2), (3), (NULL)',
 ];
 
+const SPANS = "(VALUES (1, '24 hours'::interval), (2, '1 day'), (3, '24 hours'), (4, '1 mon -1 day'), (5, '29 days'))";
+const DESCENDING = '(SELECT i FROM generate_series(1, 900) i ORDER BY i DESC) t';
+
 /** Each gives the rows that PostgreSQL gives. */
 const QUERIES = {
+  'equal intervals form one group': `SELECT count(*), count(DISTINCT span) FROM ${SPANS} t(id, span) GROUP BY span`,
+  'equal intervals join': `SELECT * FROM ${SPANS} a(id, span) JOIN ${SPANS} b(id, span) ON a.span = b.span`,
+  'equal intervals are peers': `SELECT id, rank() OVER (ORDER BY span), count(*) OVER (PARTITION BY span) FROM ${SPANS} t(id, span)`,
+  'equal intervals are ordered by the next key': `SELECT id FROM ${SPANS} t(id, span) ORDER BY span, id LIMIT 2`,
+  'a scalar subquery keeps the order beneath it': `SELECT i, (SELECT count(*) FROM generate_series(1, 900) j WHERE j = i + 1) FROM ${DESCENDING} LIMIT 3`,
+  'IN keeps the order beneath it': `SELECT array_agg(i) FROM ${DESCENDING} WHERE i::text NOT IN (SELECT (j * 2)::text FROM generate_series(1, 2000) j)`,
+  'a factor of an OR stays behind its guards':
+    'SELECT n FROM numbers WHERE (n <> 0 AND 6 % n = 0) OR (n > 2 AND 6 % n = 0)',
+  'a window does not fail on rows that its FILTER leaves out':
+    "SELECT sum(value::int) FILTER (WHERE kind = 'number') OVER () FROM settings",
+  'a correlated subquery draws a random number for each outer row':
+    'SELECT count(*) BETWEEN 1 AND 199 FROM generate_series(1, 200) i WHERE EXISTS (SELECT 1 FROM numbers WHERE n = 1 AND i > 0 AND random() < 0.5)',
+  'cot(0) is infinite': 'SELECT cot(0)',
+  'to_char with an empty template is NULL': "SELECT to_char(DATE '2024-03-05', '')",
   'a subquery does not fail under a CASE that passes it by':
     'SELECT n, CASE WHEN n <> 0 THEN (SELECT sum(id % n) FROM settings) END FROM numbers',
   'a subquery does not fail in an ELSE that is not reached':

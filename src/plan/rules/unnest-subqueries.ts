@@ -35,6 +35,7 @@ import {
   containsNode,
   exprsOf,
   mapExprs,
+  mapInputs,
   outerColumns,
   readsAny,
   substitute,
@@ -46,13 +47,30 @@ import { mayFail, type Typer } from '../typing.js';
 export function unnestSubqueries(relation: Relation, typer: Typer): Relation {
   return bottomUp(relation, (node) => {
     if (!exprsOf(node).some(hasSubquery)) return node.kind === 'join' ? joinDependent(node, typer) : node;
-    if (node.kind === 'filter') return unnestFilter(node.input, node.predicate, typer);
+    if (node.kind === 'filter') return keepingOrder(unnestFilter(node.input, node.predicate, typer), node.input);
     if (node.kind === 'join') return unnestJoin(node, typer);
     if (!('input' in node)) return node;
     const hoister = new Hoister(node.input, typer);
     const changed = mapExprs(node, (expr) => hoister.hoist(expr));
-    return project({ ...changed, input: hoister.relation } as Relation, columnsOf(node));
+    return project({ ...changed, input: keepingOrder(hoister.relation, node.input) } as Relation, columnsOf(node));
   });
+}
+
+/** A subquery does not disturb the ORDER BY beneath it, so its joins keep the order of their left side. */
+function keepingOrder(joined: Relation, input: Relation): Relation {
+  const mark = (node: Relation): Relation => {
+    if (node === input) return node;
+    return node.kind === 'join' ? { ...node, method: 'lookup', left: mark(node.left) } : mapInputs(node, mark);
+  };
+  return isSorted(input) ? mark(joined) : joined;
+}
+
+function isSorted(relation: Relation): boolean {
+  if (relation.kind === 'shared') return isSorted(relation.definition);
+  if (relation.kind === 'join') return relation.method === 'lookup' && isSorted(relation.left);
+  if (relation.kind === 'project' || relation.kind === 'filter' || relation.kind === 'limit')
+    return isSorted(relation.input);
+  return relation.kind === 'sort';
 }
 
 function hasSubquery(expr: Expr): boolean {

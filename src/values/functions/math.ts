@@ -145,7 +145,16 @@ export const mathFunctions: readonly FunctionDescriptor[] = [
   real('sin', 'The sine of an angle in radians.', ['sin(0)', '0'], Math.sin),
   real('cos', 'The cosine.', ['cos(0)', '1'], Math.cos),
   real('tan', 'The tangent.', ['tan(0)', '0'], Math.tan),
-  real('cot', 'The cotangent.', ['round(cot(1), 4)', '0.6421'], (x) => 1 / Math.tan(x)),
+  {
+    names: ['cot'],
+    summary: 'The cotangent.',
+    example: ['round(cot(1), 4)', '0.6421'],
+    overloads: [
+      fallible(['double'], DOUBLE, (x: number) =>
+        Math.abs(x) === Number.POSITIVE_INFINITY ? outsideDomain('cot', x) : 1 / Math.tan(x),
+      ),
+    ],
+  },
   real('asin', 'The inverse sine, in radians.', ['asin(0)', '0'], Math.asin),
   real('acos', 'The inverse cosine.', ['acos(1)', '0'], Math.acos),
   real('atan', 'The inverse tangent.', ['atan(0)', '0'], Math.atan),

@@ -36,7 +36,9 @@ function writing(kind: keyof typeof WRITERS, elementsOf: (pattern: string) => El
     returns: TEXT,
     implement: (site) => {
       const writerOf = prepared(site, patternAt, (pattern) => makeWriter(elementsOf(pattern), zoneOf(site)));
-      const format = (value: never, pattern: Text): Text => {
+      const format = (value: never, pattern: Text): Text | null => {
+        // As in PostgreSQL, to_char has no result for an empty template.
+        if (elementsOf === templateElements && pattern.start === pattern.end) return null;
         writerOf(pattern)(beginText(), value);
         return endText();
       };
