@@ -1,5 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { Arena } from '../memory/arena.js';
+import { tuneCompilerForOneRun } from './compiler-tuning.js';
 import { Lane } from './lane.js';
 import type { Reply, Request } from './messages.js';
 
@@ -36,6 +37,7 @@ export class Pool {
   private readonly listeners = new Map<number, LaneListener>();
   private readonly local: LaneLink;
   private currentArena: Arena | undefined;
+  private isTuned = false;
   private users = 0;
   private lastId = 0;
   private idleTimer: NodeJS.Timeout | undefined;
@@ -81,6 +83,7 @@ export class Pool {
 
   startWorkers(): void {
     while (this.workers.size < this.threads - (this.options.usesCallingThread ? 1 : 0)) this.startWorker();
+    this.tuneCompiler();
   }
 
   listen(pipeline: number, listener: LaneListener | undefined): void {
@@ -101,8 +104,16 @@ export class Pool {
     if (reply.kind !== 'ready') this.listeners.get(reply.pipeline)?.hear(lane, reply);
     else {
       lane.isReady = true;
+      this.tuneCompiler();
       for (const listener of this.listeners.values()) listener.hear(lane, reply);
     }
+  }
+
+  private tuneCompiler(): void {
+    if (this.isTuned || !this.options.usesCallingThread || [...this.workers.keys()].some((lane) => !lane.isReady))
+      return;
+    this.isTuned = true;
+    tuneCompilerForOneRun();
   }
 
   private startWorker(): void {

@@ -21,6 +21,7 @@ import {
 } from '../storage.js';
 import { JoinTable, linkStep, regionBytes, shapeOf, type TableShape } from './join-table.js';
 import type { KeyFilter } from './key-filter.js';
+import { needsLeftKeys, storedKeyFilters } from './lookup.js';
 import { Prober, type ProbeSpec } from './prober.js';
 
 const MOST_FILTERED_KEYS = 4_000_000;
@@ -116,7 +117,7 @@ export async function hashJoin(operation: Operation, node: Join, keyFilters: rea
     withStep(right.stream, link, [...right.stream.columns, newColumn('link', INTEGER)]),
   );
   const join = new HashJoin(operation, node, build, right.positions);
-  return projected(await join.run(passed.left), columnsOf(node));
+  return projected(await join.run(openLeft), columnsOf(node));
 }
 
 /** Filters from the joins above go to the side that has their column, and across an equality to the other side too. */
@@ -151,22 +152,17 @@ class HashJoin {
     this.rows = build.parts[0];
   }
 
-  async run(leftFilters: readonly KeyFilter[]): Promise<Stream> {
+  async run(openLeft: (filters: readonly KeyFilter[]) => Stream | Promise<Stream>): Promise<Stream> {
     const { operation, node, build, rows } = this;
-    const filtering = node.keys
-      .map((key, k) => ({
-        column: key.left as Column,
-        field: this.buildKeys[k],
-        isUsable: key.left.kind === 'column' && !key.nullsMatch,
-      }))
-      .filter(({ isUsable }) => isUsable && rows.rows <= MOST_FILTERED_KEYS);
+    const filters = DROPS_MISSES.includes(node.type) ? storedKeyFilters(node, 'left', build, this.buildKeys) : [];
+    const filtering = rows.rows <= MOST_FILTERED_KEYS ? filters : [];
     const layout = new RowLayout(build.types);
     const shape = shapeOf(layout, rows, filtering.length);
     const { store: owner, resource } = operation.execution.newStore();
     const bytes = regionBytes(shape);
     const region =
       bytes <= LARGEST_REGION && operation.execution.environment.pool.arena.allocateStored(bytes, owner.handle.owner);
-    if (!region) return this.partitioned(await operation.input(node.left, leftFilters));
+    if (!region) return this.partitioned(await openLeft(filters));
 
     const builder = buildingSource({
       store: build.store,
@@ -176,11 +172,8 @@ class HashJoin {
       filterFields: filtering.map(({ field }) => field),
     });
     await operation.drain(streamOf([], builder, { bytes, tasks: () => [rows] }), countingSink(null));
-    const own = new JoinTable(layout, shape, region).filters.map((bits, i): KeyFilter => {
-      const keys = (): Stream => projected(readStored(build), [build.columns[filtering[i].field]]);
-      return { column: filtering[i].column, bits, rows: rows.rows, keys };
-    });
-    const left = await operation.input(node.left, [...leftFilters, ...(DROPS_MISSES.includes(node.type) ? own : [])]);
+    const { filters: bits } = new JoinTable(layout, shape, region);
+    const left = await openLeft(filters.map((filter, i) => ({ ...filter, bits: bits[i] })));
     const { stream, spec } = await this.probing(left);
     await build.resource.release();
 

@@ -7,7 +7,8 @@ import { defineStep, type Stream, withStep } from '../../pipeline.js';
 /** The keys of a join's hashed side, as a Bloom filter: rows of the other side that fail it can be dropped anywhere below the join. */
 export interface KeyFilter {
   readonly column: Column;
-  readonly bits: Int32Array;
+  /** Absent where there are too many keys for it to pay. */
+  readonly bits?: Int32Array;
   /** How many rows the hashed side has, and its key column again, for a source that can look keys up. */
   readonly rows: number;
   readonly keys: () => Stream;
@@ -69,6 +70,6 @@ export function keyFiltered(stream: Stream, filters: readonly KeyFilter[]): Stre
     .toSorted((a, b) => a.rows - b.rows)
     .reduce((current, { column, bits }) => {
       const position = stream.columns.findIndex(({ id }) => id === column.id);
-      return withStep(current, keyFilterStep({ position, bits }));
+      return bits ? withStep(current, keyFilterStep({ position, bits })) : current;
     }, stream);
 }

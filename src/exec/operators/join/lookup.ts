@@ -4,6 +4,7 @@ import { aggregate, type Join, type JoinType, ONE_ROW, type Relation } from '../
 import { containsNode } from '../../../plan/traversal.js';
 import { Typer } from '../../../plan/typing.js';
 import type { Operation } from '../../operation.js';
+import type { Stream } from '../../pipeline.js';
 import { grouped } from '../groups/groups.js';
 import { filtered, projected } from '../row-steps.js';
 import { readStored, type Stored, storeInOrder } from '../storage.js';
@@ -40,7 +41,7 @@ export function storedKeyFilters(
 ): (KeyFilter & { field: number })[] {
   return node.keys.flatMap(({ [target]: column, nullsMatch }, k) => {
     if (column.kind !== 'column' || nullsMatch) return [];
-    const keys = (): ReturnType<KeyFilter['keys']> => projected(readStored(stored), [stored.columns[fields[k]]]);
+    const keys = (): Stream => projected(readStored(stored), [stored.columns[fields[k]]]);
     return [{ column, field: fields[k], rows: stored.parts[0].rows, keys }];
   });
 }
