@@ -1,7 +1,7 @@
 import { quoted, SluiceError, unsupported } from '../values/errors.js';
 import { suggestion } from '../values/names.js';
 import { parseType } from '../values/type-names.js';
-import type { Input } from './bytes/input.js';
+import { type Input, readPiece } from './bytes/input.js';
 import type { CsvOptions } from './csv/layout.js';
 import { csvLayout } from './csv/source.js';
 import { linesLayout } from './text/line-format.js';
@@ -39,9 +39,21 @@ const readCsv: Reader = {
   layout: (input, options: CsvOptions) => csvLayout(input, options),
 };
 
+const OPENING_BYTES = 64;
+
+/** JSON has commas too, and must not pass for delimited text. */
+function layoutByKind(input: Input, options: CsvOptions): TextLayout {
+  const length = Math.min(input.size, OPENING_BYTES);
+  const opening = readPiece(input, 0, length).buffer.toString('utf8', 0, length);
+  const extension = /\.(json|jsonl|ndjson|parquet|xlsx)(\.gz)?$/i.exec(input.name)?.[1];
+  const kind = extension ? `a .${extension} file` : /^\s*(\[\s*)?\{\s*"/.test(opening) ? 'JSON' : undefined;
+  if (kind === undefined) return csvLayout(input, options);
+  throw unsupported(`reading ${kind}`, { file: input.name, hint: 'read_csv and read_lines read any file as text.' });
+}
+
 /** `$file` is a bare path. */
 export const READERS: ReadonlyMap<string, Reader> = new Map<string, Reader>([
-  ['$file', readCsv],
+  ['$file', { ...readCsv, layout: layoutByKind }],
   ['read_csv', readCsv],
   ['read_lines', { options: {}, layout: linesLayout }],
 ]);

@@ -34,7 +34,10 @@ export function fileError(action: 'read' | 'write', name: string, cause: unknown
   if (cause instanceof SluiceError) return cause;
   const { code = '', message } = cause as NodeJS.ErrnoException;
   if (action === 'read' && (code === 'ENOENT' || code === 'ENOTDIR'))
-    return new SluiceError('FILE_NOT_FOUND', `there is no file ${quoted(name)}`, { file: name });
+    return new SluiceError('FILE_NOT_FOUND', `there is no file ${quoted(name)}`, {
+      file: name,
+      hint: /[*?]|:\/\//.test(name) ? 'Globs and URLs are not supported.' : undefined,
+    });
   return new SluiceError('IO', `cannot ${action} ${name}: ${REASONS[code] ?? message}`, { file: name }, { cause });
 }
 
