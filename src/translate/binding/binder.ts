@@ -7,7 +7,7 @@ import { type ErrorCode, SluiceError } from '../../values/errors.js';
 import { fromJavaScript } from '../../values/javascript.js';
 import type { ParameterKey } from '../syntax/additions.js';
 import { locationOf } from '../syntax/nodes.js';
-import type { ParsedStatement } from '../syntax/parser.js';
+import { type ParsedStatement, tooDeep } from '../syntax/parser.js';
 import type { Bound, Scope } from './scope.js';
 
 /** A table that is a query: a view, a cursor, or a WITH query. It is bound afresh for each use. */
@@ -44,14 +44,19 @@ export interface Binding {
 /** What a query inherits from those around it. */
 export interface Surroundings {
   readonly outer?: Scope;
+  readonly isInRecursion?: boolean;
   readonly withQueries: ReadonlyMap<string, { readonly name: string; readonly use: () => Relation }>;
 }
 
 export const NO_SURROUNDINGS: Surroundings = { withQueries: new Map() };
 
+const DEEPEST_EXPRESSION = 1000;
+const DEEPEST_QUERY = 100;
+
 /** One piece of SQL text with its parameters, being bound. */
 export class Binder {
   readonly typer: Typer;
+  private readonly room = { expression: DEEPEST_EXPRESSION, query: DEEPEST_QUERY };
 
   constructor(
     readonly binding: Binding,
@@ -59,6 +64,11 @@ export class Binder {
     private readonly parameters: Parameters,
   ) {
     this.typer = binding.typer;
+  }
+
+  /** The same text and parameters, for a later statement that uses what this one defined. */
+  again(binding: Binding): Binder {
+    return new Binder(binding, this.source, this.parameters);
   }
 
   /** Runs `action`, and points any error of it that has no place yet at this location. */
@@ -70,6 +80,18 @@ export class Binder {
       const isPlaceless = error instanceof SluiceError && error.position === undefined && error.line === undefined;
       throw isPlaceless && location !== undefined && location >= 0 ? error.with(this.source.place(location)) : error;
     }
+  }
+
+  /** Runs `action` one level further in. Every later step recurses as deeply as binding does. */
+  nested<T>(kind: 'expression' | 'query', action: () => T): T {
+    if (--this.room[kind] < 0) throw tooDeep();
+    const result = action();
+    this.room[kind]++;
+    return result;
+  }
+
+  unsupported(feature: string, where?: Node | number, hint?: string): SluiceError {
+    return this.error('UNSUPPORTED', `${feature} is not supported`, where, hint);
   }
 
   error(code: ErrorCode, message: string, where?: Node | number, hint?: string): SluiceError {

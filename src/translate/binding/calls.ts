@@ -1,19 +1,18 @@
 import type { FuncCall, Node, SortBy, TypeName } from '@pgsql/types';
-import { type Expr, exprKey, FALSE, newColumn, TRUE } from '../../plan/expressions.js';
-import type { AggregateCall, Generator, SortKey } from '../../plan/relations.js';
-import { integer, TypeMismatch, type Typer } from '../../plan/typing.js';
+import { type Expr, exprKey, FALSE, TRUE } from '../../plan/expressions.js';
+import type { AggregateCall, SortKey } from '../../plan/relations.js';
+import { integer, type Typer } from '../../plan/typing.js';
 import { aggregateNames, findAggregate } from '../../values/aggregates/index.js';
 import { SluiceError, unsupported } from '../../values/errors.js';
 import { findFunction, functionNames } from '../../values/functions/index.js';
 import { suggestion } from '../../values/names.js';
 import { MAKE_INTERVAL_ARGUMENTS } from '../../values/time/construct.js';
-import { INTERVAL, isNumeric, TIMESTAMP, typeName, UNKNOWN } from '../../values/types.js';
+import { TEXT } from '../../values/types.js';
 import { bodiesOf, bodyOf, functionName } from '../syntax/nodes.js';
 import { castTo } from './casts.js';
 import type { ExpressionBinder } from './expressions.js';
+import { SET_FUNCTIONS } from './set-functions.js';
 import { WINDOW_FUNCTIONS } from './windows.js';
-
-export const GENERATORS = ['unnest', 'generate_series'];
 
 function notAllowed(what: string, expressions: ExpressionBinder, hint?: string): SluiceError {
   return new SluiceError('INVALID_QUERY', `${what} is not allowed in ${expressions.clause.name}`, hint ? { hint } : {});
@@ -32,7 +31,7 @@ export function bindCall(expressions: ExpressionBinder, call: FuncCall): Expr {
       throw notAllowed(`the aggregate ${name}`, expressions, clause.name === 'WHERE' ? 'Use HAVING.' : undefined);
     return clause.aggregate(call);
   }
-  if (GENERATORS.includes(name)) {
+  if (SET_FUNCTIONS.includes(name)) {
     if (!clause.generator) throw notAllowed(name, expressions);
     return clause.generator(call);
   }
@@ -41,7 +40,7 @@ export function bindCall(expressions: ExpressionBinder, call: FuncCall): Expr {
   if (name.startsWith('$'))
     throw notAllowed(name === '$map' ? 'a {…} value' : name.slice(1).toUpperCase(), expressions);
   if (!findFunction(name) && name !== 'if' && name !== 'ifnull') {
-    const hint = suggestion(name, [...functionNames(), ...aggregateNames(), ...WINDOW_FUNCTIONS, ...GENERATORS]);
+    const hint = suggestion(name, [...functionNames(), ...aggregateNames(), ...WINDOW_FUNCTIONS, ...SET_FUNCTIONS]);
     throw new SluiceError('UNKNOWN_NAME', `there is no function ${name}`, { hint });
   }
   if (call.agg_star || call.agg_distinct || call.agg_filter || call.agg_order)
@@ -81,7 +80,8 @@ export function bindSortKeys(expressions: ExpressionBinder, nodes: readonly Node
 
 export function bindAggregate(expressions: ExpressionBinder, call: FuncCall): AggregateCall {
   const name = functionName(call);
-  const given = expressions.bindAll(call.args);
+  const row = name === 'count' && call.agg_distinct && call.args?.length === 1 && bodyOf(call.args[0], 'RowExpr');
+  const given = row ? [rowKey(expressions.typer, expressions.bindAll(row.args))] : expressions.bindAll(call.args);
   const order = bindSortKeys(expressions, call.agg_order);
   const filter = expressions.condition(call.agg_filter, 'FILTER');
   if (call.agg_within_group) {
@@ -105,29 +105,12 @@ export function bindAggregate(expressions: ExpressionBinder, call: FuncCall): Ag
   return { ...typed, filter, distinct, order: order.map((key) => ({ ...key, expr: argumentFor(key.expr) })) };
 }
 
-export function bindGenerators(expressions: ExpressionBinder, call: FuncCall): Generator[] {
-  const { typer } = expressions;
-  const args = expressions.bindAll(call.args);
-  if (functionName(call) === 'generate_series') return [series(typer, args)];
-  if (args.length === 0) throw new SluiceError('INVALID_QUERY', 'unnest needs a list');
-  return args.map((list) => {
-    if (list.type.kind !== 'list') throw new TypeMismatch(`unnest takes a list, not ${typeName(list.type)}`, [list]);
-    return { kind: 'elements', args: [list], column: newColumn('unnest', list.type.element) };
-  });
-}
-
-function series(typer: Typer, given: readonly Expr[]): Generator {
-  if (given.length < 2 || given.length > 3)
-    throw new SluiceError('INVALID_QUERY', 'generate_series takes a start, a stop and a step');
-  const [first] = typer.unify(given.slice(0, 2), 'generate_series');
-  let args: Expr[];
-  if (isNumeric(first.type) || (first.type === UNKNOWN && given.length === 2)) {
-    args = typer.unify([given[0], given[1], given[2] ?? integer(1)], 'generate_series');
-  } else {
-    const type = first.type.kind === 'timestamptz' ? first.type : TIMESTAMP;
-    if (given.length < 3)
-      throw new TypeMismatch(`generate_series over ${typeName(first.type)} needs an interval as its step`, given);
-    args = [typer.cast(given[0], type), typer.cast(given[1], type), typer.cast(given[2], INTERVAL)];
-  }
-  return { kind: 'series', args, column: newColumn('generate_series', args[0].type) };
+/** A text that is the same for rows whose fields are not distinct. */
+function rowKey(typer: Typer, fields: readonly Expr[]): Expr {
+  // -0 equals 0 and a day equals 24 hours, but they print differently.
+  const canonical = (field: Expr): Expr => {
+    if (field.type.kind === 'double') return typer.call('+', field, integer(0));
+    return field.type.kind === 'interval' ? typer.call('justify_interval', field) : typer.settle(field);
+  };
+  return typer.cast(typer.call('json_build_array', ...fields.map(canonical)), TEXT);
 }

@@ -16,8 +16,7 @@ import { integer, literal, type Typer } from '../../plan/typing.js';
 import { SluiceError, unsupported } from '../../values/errors.js';
 import { exactLiteral } from '../../values/exact.js';
 import { BOOLEAN, DOUBLE, UNKNOWN } from '../../values/types.js';
-import { bodiesOf, bodyOf, kindOf, stringsOf, wordsFor } from '../syntax/nodes.js';
-import { tooDeep } from '../syntax/parser.js';
+import { bodiesOf, bodyOf, stringsOf, wordsFor } from '../syntax/nodes.js';
 import type { Binder, Surroundings } from './binder.js';
 import { bindCall } from './calls.js';
 import { castTo } from './casts.js';
@@ -38,12 +37,13 @@ export interface Clause {
   readonly alias?: (name: string) => Node | undefined;
 }
 
-const DEEPEST = 1000;
+function rowAsValue(): SluiceError {
+  return unsupported('a whole row as a value', { hint: 'Name its columns, or use json_build_object.' });
+}
 
 export class ExpressionBinder {
   readonly typer: Typer;
   private readonly openAliases = new Set<Node>();
-  private depth = 0;
 
   constructor(
     readonly binder: Binder,
@@ -61,10 +61,7 @@ export class ExpressionBinder {
   }
 
   bind(node: Node | undefined): Expr {
-    if (++this.depth > DEEPEST) throw tooDeep();
-    const expr = this.binder.at(node, () => this.bindNode(node as Node));
-    this.depth--;
-    return expr;
+    return this.binder.nested('expression', () => this.binder.at(node, () => this.bindNode(node as Node)));
   }
 
   bindAll(nodes: readonly Node[] | undefined): Expr[] {
@@ -133,24 +130,27 @@ export class ExpressionBinder {
       if (/^(c|posix|ucs_basic)$/i.test(collation)) return this.bind(node.CollateClause.arg);
       throw unsupported(`the collation "${collation}"`, { hint: 'Text compares by code point.' });
     }
-    throw unsupported(kindOf(node) === 'RowExpr' ? 'a row as a value' : wordsFor(node));
+    throw 'RowExpr' in node ? rowAsValue() : unsupported(wordsFor(node));
   }
 
   private column({ fields = [], location }: ColumnRef): Expr {
     const [table, name] = [undefined, ...this.namesOf(fields, location)].slice(-2);
-    if (name === undefined || fields.some((field) => 'A_Star' in field))
-      throw new SluiceError('INVALID_QUERY', '* is not allowed here');
+    if (name === undefined || fields.some((field) => 'A_Star' in field)) throw rowAsValue();
     const found = this.scope.find(name, table);
     if (found) {
       this.locations.set(found.column.id, location);
       return found.column;
     }
     const aliased = table === undefined ? this.clause.alias?.(name) : undefined;
+    if (!aliased && table === undefined && this.scope.hasTable(name)) throw rowAsValue();
     if (!aliased || this.openAliases.has(aliased)) throw this.scope.unknownColumn(name, table);
     this.openAliases.add(aliased);
     const expr = this.bind(aliased);
     this.openAliases.delete(aliased);
-    return expr;
+    if (!isVolatile(expr)) return expr;
+    throw unsupported(`using the alias "${name}" of a random value`, {
+      hint: 'Each use would draw a value of its own. Select it in a subquery first.',
+    });
   }
 
   /** The parts of a dotted name as the user spelt them. */

@@ -1,19 +1,15 @@
-import type { Alias, FuncCall, JoinExpr, Node, RangeFunction, RangeVar } from '@pgsql/types';
+import type { Alias, JoinExpr, Node, RangeVar } from '@pgsql/types';
 import type { Table } from '../../plan/catalog.js';
-import { allOf, type Expr, fromPlain, newColumn } from '../../plan/expressions.js';
-import { extend, type Join, type JoinType, join, ONE_ROW, project, type Relation, scan } from '../../plan/relations.js';
-import { aggregateNames } from '../../values/aggregates/index.js';
-import { SluiceError, unsupported } from '../../values/errors.js';
-import { findFunction } from '../../values/functions/index.js';
-import { toJavaScript } from '../../values/javascript.js';
+import { allOf, type Expr, newColumn } from '../../plan/expressions.js';
+import { extend, type Join, type JoinType, join, ONE_ROW, scan } from '../../plan/relations.js';
+import { SluiceError } from '../../values/errors.js';
 import { suggestion } from '../../values/names.js';
-import { INTEGER } from '../../values/types.js';
-import { bareName, bodyOf, callOf, functionName, itemsOf, locationOf, stringsOf, wordsFor } from '../syntax/nodes.js';
+import { bodyOf, itemsOf, locationOf } from '../syntax/nodes.js';
 import type { Binder, Binding, Surroundings, View } from './binder.js';
-import { bindGenerators, GENERATORS } from './calls.js';
 import { ExpressionBinder } from './expressions.js';
-import { bindQuery, standalone } from './query.js';
+import { bindQuery } from './query.js';
 import { type Bound, boundQuery, Scope, type ScopeColumn } from './scope.js';
+import { bindTableFunction } from './table-functions.js';
 
 const JOIN_TYPES: Readonly<Record<string, JoinType>> = {
   JOIN_INNER: 'inner',
@@ -102,12 +98,18 @@ class FromBinder {
     if ('RangeFunction' in node) {
       const [call] = itemsOf(node.RangeFunction.functions?.[0]);
       return binder.at(call, () =>
-        this.aliased(this.tableFunction(node.RangeFunction, lateral), node.RangeFunction.alias, locationOf(call)),
+        this.aliased(
+          bindTableFunction(binder, node.RangeFunction, lateral),
+          node.RangeFunction.alias,
+          locationOf(call),
+        ),
       );
     }
     const query = bodyOf(bodyOf(node, 'RangeSubselect')?.subquery, 'SelectStmt');
     if (!('RangeSubselect' in node) || !query)
-      throw binder.error('UNSUPPORTED', `${wordsFor(node)} in FROM is not supported`, node);
+      throw 'RangeTableSample' in node
+        ? binder.unsupported('TABLESAMPLE', node, 'Use WHERE random() < 0.01.')
+        : binder.unsupported('JsonTable' in node ? 'JSON_TABLE' : 'XMLTABLE', node);
     const relation = bindQuery(binder, query, node.RangeSubselect.lateral ? lateral : this.surroundings);
     return this.aliased(
       boundQuery(relation),
@@ -118,11 +120,11 @@ class FromBinder {
 
   private aliased(bound: Bound, alias: Alias | undefined, location?: number): Bound {
     if (!alias) return bound;
-    const spelled = (name: string): string => this.binder.source.spelled(name, location);
-    const table = spelled(alias.aliasname ?? '');
+    const { source } = this.binder;
+    const table = source.spelled(alias.aliasname ?? '', location);
     if (this.aliases.has(table)) throw new SluiceError('INVALID_QUERY', `the table name "${table}" is given twice`);
     this.aliases.add(table);
-    const names = stringsOf(alias.colnames).map(spelled);
+    const names = source.allSpelled(alias.colnames, location);
     const reachable = bound.columns.filter((each) => !each.needsTable);
     const shown = reachable.filter((each) => !each.isHidden);
     if (names.length > shown.length)
@@ -138,11 +140,9 @@ class FromBinder {
     return { relation: bound.relation, columns };
   }
 
-  private table({ catalogname, schemaname, relname = '', location }: RangeVar): Bound {
+  private table(range: RangeVar): Bound {
     const { binding, source } = this.binder;
-    const parts = [catalogname, schemaname, relname].flatMap((part) =>
-      part === undefined ? [] : source.spelled(part, location),
-    );
+    const parts = source.tableName(range);
     const name = parts[parts.length - 1];
     const withQuery = parts.length === 1 ? this.surroundings.withQueries.get(name.toLowerCase()) : undefined;
     if (withQuery) return boundQuery(withQuery.use(), name);
@@ -168,7 +168,7 @@ class FromBinder {
       type === 'inner' || type === 'left' ? [...before, ...left.columns] : before,
     );
     const base = join(type, left.relation, right.relation);
-    if (node.join_using_alias) throw unsupported('an alias for USING');
+    if (node.join_using_alias) throw binder.unsupported('an alias for USING', node.rarg);
     if (node.isNatural || node.usingClause) {
       const rightScope = new Scope(right.columns.filter((each) => !each.isHidden));
       const common = (): string[] =>
@@ -176,7 +176,9 @@ class FromBinder {
           .star()
           .map(({ column }) => column.name)
           .filter((name) => rightScope.findOwn(name));
-      const names = node.isNatural ? common() : stringsOf(node.usingClause).map((name) => binder.source.spelled(name));
+      const names = node.isNatural
+        ? common()
+        : binder.source.allSpelled(node.usingClause, locationOf(node.rarg as Node));
       return binder.at(node.rarg, () => joinUsing(binder.binding, base, left, right, names));
     }
     const columns = [...left.columns, ...right.columns];
@@ -184,65 +186,5 @@ class FromBinder {
       name: 'ON',
     });
     return { relation: { ...base, condition: expressions.condition(node.quals) }, columns };
-  }
-
-  private tableFunction(node: RangeFunction, surroundings: Surroundings): Bound {
-    const expressions = standalone(this.binder, surroundings, 'FROM');
-    const nodes = (node.functions ?? []).map((item) => itemsOf(item)[0]);
-    const calls = nodes.map((each) => bodyOf(each, 'FuncCall'));
-    const name = calls[0] ? functionName(calls[0]) : '';
-    if (node.coldeflist) throw unsupported('a column definition list');
-    // The one column of a function takes the name of the table.
-    const ownName = node.alias && !node.alias.colnames ? this.binder.source.spelled(node.alias.aliasname ?? '') : name;
-    if (calls.every((call) => call && GENERATORS.includes(functionName(call)))) {
-      const generators = calls.flatMap((call) => bindGenerators(expressions, call as FuncCall));
-      const ordinality = newColumn('ordinality', INTEGER);
-      const values = generators.map(({ column }) => (generators.length === 1 ? { ...column, name: ownName } : column));
-      const relation: Relation = { kind: 'unnest', input: ONE_ROW, generators, ordinality };
-      return {
-        relation,
-        columns: [...values, ...(node.ordinality ? [ordinality] : [])].map((column) => ({ column, table: name })),
-      };
-    }
-    if (nodes.length > 1 || node.ordinality)
-      throw unsupported(`ROWS FROM or WITH ORDINALITY with ${name}`, { hint: "A file's rows have the column _line." });
-    if (calls[0] && !findFunction(name) && !aggregateNames().includes(name))
-      return this.reader(expressions, calls[0], name);
-    const value = this.binder.typer.settle(expressions.bind(nodes[0]));
-    return boundQuery(project(ONE_ROW, [newColumn(ownName, value.type)], [value]), name);
-  }
-
-  private reader(expressions: ExpressionBinder, call: FuncCall, name: string): Bound {
-    const { binding } = this.binder;
-    const args: unknown[] = [];
-    const options = new Map<string, unknown>();
-    for (const node of call.args ?? []) {
-      const [arrow, equals] = [bodyOf(node, 'NamedArgExpr'), bodyOf(node, 'A_Expr')];
-      const option = arrow?.name ?? (stringsOf(equals?.name)[0] === '=' ? bareName(equals?.lexpr) : undefined);
-      if (option === undefined) args.push(this.argument(expressions, node));
-      else options.set(option.toLowerCase(), this.argument(expressions, (arrow?.arg ?? equals?.rexpr) as Node));
-    }
-    const table = binding.catalog.read(name, args, Object.fromEntries(options));
-    if (!table) {
-      const hint = suggestion(name, [...binding.catalog.names().readers, ...GENERATORS], 'The table functions are');
-      throw new SluiceError('UNKNOWN_NAME', `there is no table function ${name}`, { hint });
-    }
-    // `FROM 'data/orders.csv'` can be called `orders`.
-    const stem = name === '$file' && typeof args[0] === 'string' ? /([^/\\.]*)[^/\\]*$/.exec(args[0])?.[1] : undefined;
-    return bindTable(binding, table, stem ?? name);
-  }
-
-  /** A constant as a JavaScript value. */
-  private argument(expressions: ExpressionBinder, node: Node): unknown {
-    const { binder } = this;
-    const parameter = bodyOf(node, 'ParamRef')?.number;
-    if (parameter)
-      return binder.at(node, () => binder.parameterValue(binder.source.rewritten.parameters[parameter - 1]));
-    const entries = callOf(node, '$map')?.args?.map((each) => this.argument(expressions, each));
-    if (entries) return Object.fromEntries(entries.flatMap((key, i) => (i % 2 === 0 ? [[key, entries[i + 1]]] : [])));
-    const expr = expressions.bind(node);
-    if (expr.kind !== 'constant')
-      throw binder.error('INVALID_OPTION', 'the arguments of a table function must be constants', node);
-    return expr.value === null ? null : toJavaScript(expr.type, binder.typer.settings)(fromPlain(expr.value) as never);
   }
 }

@@ -1,19 +1,26 @@
-import type { CommonTableExpr, Node, SelectStmt, WithClause } from '@pgsql/types';
-import { type Column, constant, copyColumn, type Expr, newColumn, newId, TRUE } from '../../plan/expressions.js';
+import type { Node, SelectStmt } from '@pgsql/types';
+import { type Column, constant, copyColumn, type Expr, newColumn, TRUE } from '../../plan/expressions.js';
 import { columnsOf, filter, limit, ONE_ROW, project, type Relation, WHOLE_PARTITION } from '../../plan/relations.js';
-import { containsNode, outerColumns } from '../../plan/traversal.js';
 import { integer, type Typer } from '../../plan/typing.js';
-import { SluiceError, unsupported } from '../../values/errors.js';
-import { INTEGER, sameType, TEXT, UNKNOWN } from '../../values/types.js';
-import { bodiesOf, bodyOf, itemsOf, stringsOf } from '../syntax/nodes.js';
-import type { Binder, Surroundings } from './binder.js';
+import { SluiceError } from '../../values/errors.js';
+import { INTEGER, TEXT, UNKNOWN } from '../../values/types.js';
+import { bodyOf, itemsOf, wordsFor } from '../syntax/nodes.js';
+import { type Binder, NO_SURROUNDINGS, type Surroundings } from './binder.js';
 import { ExpressionBinder } from './expressions.js';
 import { bindFrom } from './from.js';
 import { boundQuery, Scope } from './scope.js';
 import { bindSelect } from './select.js';
-import { combine, unionAll } from './set-operations.js';
+import { combine } from './set-operations.js';
+import { bindWith } from './with.js';
 
 const ALL_COLUMNS: Node[] = [{ ResTarget: { val: { ColumnRef: { fields: [{ A_Star: {} }] } } } }];
+
+/** The query that a statement holds. */
+export function bindStatementQuery(binder: Binder, node: Node | undefined): Relation {
+  const select = bodyOf(node, 'SelectStmt');
+  if (!select) throw binder.unsupported(`${wordsFor(node as Node)} in the place of a query`, 0);
+  return bindQuery(binder, select, NO_SURROUNDINGS);
+}
 
 /** A whole query as a relation whose columns are its result, in order and by name. */
 export function bindQuery(binder: Binder, query: SelectStmt, surroundings: Surroundings): Relation {
@@ -22,24 +29,22 @@ export function bindQuery(binder: Binder, query: SelectStmt, surroundings: Surro
 
 /** As `bindQuery`, but a column of quoted literals has no type yet: a set operation or an INSERT gives it one. */
 export function bindUntyped(binder: Binder, query: SelectStmt, outer: Surroundings): Relation {
-  const surroundings = query.withClause ? bindWith(binder, query.withClause, outer) : outer;
-  const isSelect = !query.valuesLists && !query.larg;
-  let relation: Relation;
-  if (isSelect)
-    relation = bindSelect(binder, query, bindFrom(binder, query.fromClause ?? [], surroundings), surroundings);
-  else {
-    relation = query.valuesLists
-      ? bindValues(binder, query.valuesLists, surroundings)
-      : bindSetOperation(binder, query, surroundings);
-    if (query.sortClause)
-      relation = bindSelect(
-        binder,
-        { targetList: ALL_COLUMNS, sortClause: query.sortClause },
-        boundQuery(relation),
-        surroundings,
-      );
-  }
-  return bindLimit(binder, query, relation, surroundings);
+  return binder.nested('query', () => {
+    const surroundings = bindWith(binder, query.withClause, outer);
+    return bindLimit(binder, query, bindOrdered(binder, query, surroundings), surroundings);
+  });
+}
+
+function bindOrdered(binder: Binder, query: SelectStmt, surroundings: Surroundings): Relation {
+  const { valuesLists, sortClause } = query;
+  if (!valuesLists && !query.larg)
+    return bindSelect(binder, query, bindFrom(binder, query.fromClause ?? [], surroundings), surroundings);
+  const rows = valuesLists
+    ? bindValues(binder, valuesLists, surroundings)
+    : bindSetOperation(binder, query, surroundings);
+  return sortClause
+    ? bindSelect(binder, { targetList: ALL_COLUMNS, sortClause }, boundQuery(rows), surroundings)
+    : rows;
 }
 
 /** Columns of no type become text, except those known to hold only NULLs, which can still be used as anything. */
@@ -151,81 +156,4 @@ function bindLimit(binder: Binder, query: SelectStmt, input: Relation, surroundi
     binder.typer.call('<=', column, integer(offset + count)),
   );
   return project(limit(ranked, Number.POSITIVE_INFINITY, offset), columnsOf(input));
-}
-
-function bindWith(binder: Binder, { ctes, recursive }: WithClause, outer: Surroundings): Surroundings {
-  let surroundings = outer;
-  const seen = new Set<string>();
-  for (const cte of bodiesOf(ctes, 'CommonTableExpr')) {
-    const name = binder.source.spelled(cte.ctename ?? '', cte.location);
-    if (seen.has(name.toLowerCase()))
-      throw binder.error('INVALID_QUERY', `the WITH query "${name}" is named twice`, cte.location);
-    seen.add(name.toLowerCase());
-    const before = surroundings;
-    const define = (): Relation =>
-      binder.at(cte.location, () => bindWithQuery(binder, cte, name, recursive === true, before));
-    const definition = define();
-    const id = newId();
-    // What depends on an outer row or on a round of a recursion cannot be computed once.
-    const varies = outerColumns(definition).length > 0 || readsOuterRound(definition);
-    const sources = columnsOf(definition);
-    const use = varies
-      ? define
-      : (): Relation => ({ kind: 'shared', id, name, definition, columns: sources.map(copyColumn), sources });
-    surroundings = withQuery(before, name, use);
-  }
-  return surroundings;
-}
-
-function withQuery(surroundings: Surroundings, name: string, use: () => Relation): Surroundings {
-  return { ...surroundings, withQueries: new Map([...surroundings.withQueries, [name.toLowerCase(), { name, use }]]) };
-}
-
-function readsOuterRound(relation: Relation): boolean {
-  const isOwn = (id: number): boolean => containsNode(relation, (node) => node.kind === 'recursive' && node.id === id);
-  return containsNode(relation, (node) => node.kind === 'working' && !isOwn(node.id));
-}
-
-const MOST_WIDENINGS = 4;
-
-function bindWithQuery(
-  binder: Binder,
-  cte: CommonTableExpr,
-  name: string,
-  mayRecurse: boolean,
-  outer: Surroundings,
-): Relation {
-  const query = bodyOf(cte.ctequery, 'SelectStmt');
-  if (!query) throw unsupported('a statement that changes data inside WITH');
-  if (cte.search_clause || cte.cycle_clause) throw unsupported('SEARCH or CYCLE');
-  const names = stringsOf(cte.aliascolnames).map((each) => binder.source.spelled(each, cte.location));
-  if (!mayRecurse || query.op !== 'SETOP_UNION') return renamed(bindQuery(binder, query, outer), names, name);
-
-  const { typer } = binder;
-  const surroundings = query.withClause ? bindWith(binder, query.withClause, outer) : outer;
-  const seed = renamed(bindQuery(binder, query.larg as SelectStmt, surroundings), names, name);
-  const id = newId();
-  let columns = columnsOf(seed).map(copyColumn);
-  // The step may give a wider type than the seed, as when it divides: then it is bound again with that.
-  for (let round = 0; round < MOST_WIDENINGS; round++) {
-    let uses = 0;
-    const working = (): Relation => {
-      uses++;
-      return { kind: 'working', id, columns: columns.map(copyColumn) };
-    };
-    const step = bindUntyped(binder, query.rarg as SelectStmt, withQuery(surroundings, name, working));
-    if (uses === 0) return renamed(bindQuery(binder, query, outer), names, name);
-    if (query.sortClause || query.limitCount || query.limitOffset)
-      throw unsupported('ORDER BY or LIMIT on a recursive query');
-    const both = unionAll(typer, 'UNION', [seed, step]);
-    if (both.columns.every(({ type }, i) => sameType(type, columns[i].type))) {
-      const [first, next] = both.inputs.map((input, k) => project(input, both.sources[k]));
-      return { kind: 'recursive', id, seed: first, step: next, distinct: !query.all, columns };
-    }
-    columns = [...both.columns];
-  }
-  const hint = 'Cast the growing value to a fixed type, such as numeric(18, 4) or double.';
-  throw new SluiceError('TYPE_MISMATCH', `a column of the recursive query "${name}" gets a wider type in every round`, {
-    hint,
-  });
 }

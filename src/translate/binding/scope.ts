@@ -54,7 +54,13 @@ export class Scope {
   }
 
   find(name: string, table?: string): ScopeColumn | undefined {
-    return this.findOwn(name, table) ?? this.outer?.find(name, table);
+    const own = this.findOwn(name, table);
+    // A table of this FROM hides an outer one of the same name, with all its columns.
+    return own || (table !== undefined && this.hasTable(table)) ? own : this.outer?.find(name, table);
+  }
+
+  hasTable(table: string): boolean {
+    return named(this.columns, table, (each) => each.table).length > 0;
   }
 
   /** What `*` or `table.*` stands for. */
@@ -67,7 +73,10 @@ export class Scope {
   }
 
   unknownColumn(name: string, table?: string, others: readonly string[] = []): SluiceError {
-    const candidates = table === undefined ? this.all() : named(this.all(), table, (each) => each.table);
+    const candidates =
+      table === undefined
+        ? this.all()
+        : named(this.hasTable(table) ? this.columns : this.all(), table, (each) => each.table);
     if (candidates.length === 0 && table !== undefined) return this.unknownTable(table);
     const names = [
       ...new Set([...candidates.filter((each) => !each.isHidden).map((each) => each.column.name), ...others]),

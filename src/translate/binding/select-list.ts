@@ -1,29 +1,53 @@
 import type { Node } from '@pgsql/types';
 import type { Column } from '../../plan/expressions.js';
+import { named } from '../../values/names.js';
 import { bodiesOf, bodyOf, callOf, functionName, stringsOf } from '../syntax/nodes.js';
 import type { ExpressionBinder } from './expressions.js';
+import { Scope, type ScopeColumn } from './scope.js';
 
 /** One column of a SELECT: an expression to bind, or a column that `*` stands for. */
 export type SelectItem = { readonly alias?: string; readonly node: Node } | { readonly column: Column };
 
 export function selectItems(expressions: ExpressionBinder, targets: readonly Node[] | undefined): SelectItem[] {
   const { binder, scope } = expressions;
-  const items: SelectItem[] = [];
-  let starStart = 0;
+  let items: SelectItem[] = [];
+  let star: ScopeColumn[] = [];
+  const starItems = (node: Node, name = '', table?: string): ScopeColumn[] => {
+    const found = named(
+      table === undefined ? star : named(star, table, (each) => each.table),
+      name,
+      (each) => each.column.name,
+    );
+    if (found.length > 0) return found;
+    return binder.at(node, () => {
+      throw new Scope(star).unknownColumn(name, table);
+    });
+  };
   for (const { name, val, location } of bodiesOf(targets, 'ResTarget')) {
     const fields = bodyOf(val, 'ColumnRef')?.fields ?? [];
     const excluded = callOf(val, '$exclude');
+    const replacing = bodyOf(bodyOf(callOf(val, '$replace')?.args?.[0], 'SubLink')?.subselect, 'SelectStmt');
     if (fields.some((field) => 'A_Star' in field)) {
       if (scope.columns.length === 0) throw binder.error('INVALID_QUERY', 'SELECT * needs a FROM', location);
-      starStart = items.length;
-      items.push(
-        ...binder
-          .at(location, () => scope.star(expressions.namesOf(fields, location).at(-1)))
-          .map(({ column }) => ({ column })),
-      );
+      star = binder
+        .at(location, () => scope.star(expressions.namesOf(fields, location).at(-1)))
+        .map((each) => ({ ...each }));
+      items = [...items, ...star];
     } else if (excluded) {
-      const dropped = expressions.bindAll(excluded.args).map((expr) => expr.kind === 'column' && expr.id);
-      items.push(...items.splice(starStart).filter((item) => !('column' in item && dropped.includes(item.column.id))));
+      const dropped = (excluded.args ?? []).map((node) => {
+        const reference = bodyOf(node, 'ColumnRef');
+        if (!reference) throw binder.error('SYNTAX', 'EXCLUDE takes column names', node);
+        return starItems(node, ...expressions.namesOf(reference.fields ?? [], reference.location).reverse());
+      });
+      items = items.filter((item) => !dropped.flat().includes(item as ScopeColumn));
+    } else if (replacing) {
+      for (const target of bodiesOf(replacing.targetList, 'ResTarget')) {
+        const node = target.val as Node;
+        if (target.name === undefined) throw binder.error('SYNTAX', 'REPLACE takes items such as a + 1 AS a', node);
+        const [old, rival] = starItems(node, binder.source.aliasSpelled(target.name, target.location));
+        if (rival) throw binder.error('AMBIGUOUS_NAME', `the column name "${old.column.name}" is ambiguous`, node);
+        items = items.map((item) => (item === old ? { node, alias: old.column.name } : item));
+      }
     } else
       items.push({
         node: val as Node,

@@ -5,7 +5,6 @@ import {
   columnsOf,
   extend,
   filter,
-  type Generator,
   idsOf,
   project,
   type Relation,
@@ -16,13 +15,14 @@ import { readsAny } from '../../plan/traversal.js';
 import { integer } from '../../plan/typing.js';
 import { named } from '../../values/names.js';
 import { INTEGER } from '../../values/types.js';
-import { bareName, bodiesOf, bodyOf, callOf, integerOf, locationOf } from '../syntax/nodes.js';
+import { bareName, bodiesOf, bodyOf, callOf, functionName, integerOf, locationOf } from '../syntax/nodes.js';
 import type { Binder, Surroundings } from './binder.js';
-import { bindAggregate, bindGenerators, sortKey } from './calls.js';
+import { bindAggregate, sortKey } from './calls.js';
 import { type Clause, ExpressionBinder } from './expressions.js';
 import { Grouping, groupingSets } from './grouping.js';
 import { type Bound, Scope } from './scope.js';
 import { derivedName, type SelectItem, selectItems } from './select-list.js';
+import { SelectedSets } from './selected-sets.js';
 import { Windows } from './windows.js';
 
 interface Output {
@@ -41,9 +41,8 @@ class SelectBinder {
   private readonly inputIds: Set<number>;
   private readonly grouping: Grouping;
   private readonly windows: Windows;
-  private readonly generators: Generator[] = [];
-  /** Columns that hold the results of windows and generators. */
-  private readonly lateIds = new Set<number>();
+  private readonly rowSets = new SelectedSets();
+  private readonly windowIds = new Set<number>();
   private input: Relation;
   private outputs: readonly Output[] = [];
 
@@ -65,8 +64,9 @@ class SelectBinder {
 
   bind(): Relation {
     const { select } = this;
-    if (select.intoClause || select.lockingClause)
-      throw this.binder.error('UNSUPPORTED', `SELECT ${select.intoClause ? 'INTO' : 'FOR UPDATE'} is not supported`);
+    if (select.intoClause)
+      throw this.binder.unsupported('SELECT INTO', select.intoClause.rel?.location, 'Use CREATE TABLE … AS SELECT.');
+    if (select.lockingClause) throw this.binder.unsupported('SELECT FOR UPDATE', 0);
     if (this.items.length === 0) throw this.binder.error('SYNTAX', 'SELECT needs at least one column', 0);
     const where = this.in('WHERE').condition(select.whereClause);
     const selecting = this.in('SELECT', 'generators');
@@ -84,37 +84,39 @@ class SelectBinder {
     let relation = filter(this.input, where);
     let rewrite = (expr: Expr): Expr => expr;
     if (sets || this.grouping.isNeeded || select.havingClause) {
+      relation = this.rowSets.beneath(relation, sets?.flat() ?? []);
+      for (const { id } of columnsOf(relation)) this.inputIds.add(id);
       relation = this.grouping.over(relation, sets ?? [[]]);
       rewrite = (expr) => this.grouping.rewrite(expr, (column) => this.notGrouped(column));
     }
     relation = filter(this.windows.over(filter(relation, rewrite(having)), rewrite), rewrite(qualify));
-    if (this.generators.length > 0) {
-      const generators = this.generators.map((generator) => ({ ...generator, args: generator.args.map(rewrite) }));
-      relation = { kind: 'unnest', input: relation, generators, ordinality: newColumn('ordinality', INTEGER) };
-    }
-    return this.finish(relation, rewrite, order, distinctOn);
+    return this.finish(this.rowSets.over(relation, rewrite), rewrite, order, distinctOn);
   }
 
   /** A binder for a clause. Each level allows what the ones before it do. */
   private in(name: string, allowed?: 'aggregates' | 'windows' | 'generators'): ExpressionBinder {
-    const late = (column: Column): Column => {
-      this.lateIds.add(column.id);
-      return column;
-    };
     const aggregates: Partial<Clause> = {
       aggregate: (call) => this.grouping.add(bindAggregate(this.in('the argument of an aggregate'), call)),
       grouping: (args) => this.grouping.addIndicator(args.map((arg) => this.bindGroupKey(arg))),
     };
     const windows: Partial<Clause> = {
       ...aggregates,
-      window: (call) => late(this.windows.add(this.in('a window function', 'aggregates'), call)),
+      window: (call) => {
+        const column = this.windows.add(this.in('a window function', 'aggregates'), call);
+        this.windowIds.add(column.id);
+        return column;
+      },
     };
     const generators: Partial<Clause> = {
       ...windows,
       generator: (call) => {
-        const [generator] = bindGenerators(this.in('the argument of a set-returning function', 'windows'), call);
-        this.generators.push(generator);
-        return late(generator.column);
+        const args = this.in('the argument of a set-returning function', 'windows').bindAll(call.args);
+        return this.rowSets.add(
+          this.binder.typer,
+          functionName(call),
+          args,
+          args.some((arg) => this.isAggregated(arg)),
+        );
       },
     };
     const alias = (wanted: string): Node | undefined => {
@@ -129,10 +131,12 @@ class SelectBinder {
     });
   }
 
+  private isAggregated(expr: Expr): boolean {
+    return readsAny(expr, this.grouping.results) || readsAny(expr, this.windowIds);
+  }
+
   private computedOnce(expr: Expr): Expr {
-    const isAfterGrouping =
-      readsAny(expr, this.grouping.results) || readsAny(expr, this.lateIds) || this.select.groupClause;
-    if (isAfterGrouping) return expr;
+    if (this.isAggregated(expr) || readsAny(expr, this.rowSets.results) || this.select.groupClause) return expr;
     const column = newColumn('?column?', expr.type);
     this.input = extend(this.input, [column], [expr]);
     this.inputIds.add(column.id);
@@ -162,7 +166,7 @@ class SelectBinder {
     if (!groupClause) return undefined;
     if (callOf(groupClause[0], '$all')) {
       const isKey = (expr: Expr): boolean =>
-        !readsAny(expr, this.grouping.results) && !readsAny(expr, this.lateIds) && readsAny(expr, this.inputIds);
+        !this.isAggregated(expr) && (readsAny(expr, this.inputIds) || readsAny(expr, this.rowSets.results));
       return [this.outputs.map(({ expr }) => expr).filter(isKey)];
     }
     const sets = groupingSets(groupClause, (node) => this.bindGroupKey(node));
@@ -175,14 +179,9 @@ class SelectBinder {
   private bindGroupKey(node: Node): Expr {
     const name = this.nameOf(node);
     const isInput = name !== undefined && this.binder.at(node, () => this.expressions.scope.findOwn(name));
-    const expr = (!isInput && this.outputFor(node, 'GROUP BY')) || this.in('GROUP BY').bind(node);
-    if (readsAny(expr, this.grouping.results) || readsAny(expr, this.lateIds)) {
-      throw this.binder.error(
-        'INVALID_QUERY',
-        'aggregates, windows and set-returning functions are not allowed in GROUP BY',
-        node,
-      );
-    }
+    const expr = (!isInput && this.outputFor(node, 'GROUP BY')) || this.in('GROUP BY', 'generators').bind(node);
+    if (this.isAggregated(expr))
+      throw this.binder.error('INVALID_QUERY', 'an aggregate or a window function is not allowed in GROUP BY', node);
     return expr;
   }
 
@@ -195,7 +194,7 @@ class SelectBinder {
   }
 
   private outputOrExpression(node: Node, clause: string): Expr {
-    return this.outputFor(node, clause) ?? this.in(clause, 'windows').bind(node);
+    return this.outputFor(node, clause) ?? this.in(clause, 'generators').bind(node);
   }
 
   private nameOf(node: Node): string | undefined {

@@ -1,5 +1,5 @@
 import type { FuncCall, Node, WindowDef } from '@pgsql/types';
-import { type Column, constant, type Expr, exprKey, newColumn, TRUE } from '../../plan/expressions.js';
+import { allOf, type Column, constant, type Expr, exprKey, newColumn, TRUE } from '../../plan/expressions.js';
 import {
   type Frame,
   type FrameBound,
@@ -46,7 +46,13 @@ const START_PRECEDING = 0x800;
 const START_FOLLOWING = 0x2000;
 const EXCLUSIONS = { row: 0x8000, group: 0x10000, ties: 0x20000 } as const;
 
-type Spec = Omit<Window, 'input' | 'calls'> & { calls: WindowCall[] };
+interface Spec {
+  readonly partition: readonly Expr[];
+  readonly order: readonly SortKey[];
+  readonly calls: Map<string, WindowCall>;
+  /** Windows that must run before it. */
+  readonly helpers: Omit<Window, 'input'>[];
+}
 
 /** The window calls of one SELECT, gathered by the order that they need. */
 export class Windows {
@@ -58,18 +64,27 @@ export class Windows {
     const definition = this.resolve(node.over as WindowDef);
     const partition = expressions.bindAll(definition.partitionClause).map((expr) => expressions.typer.settle(expr));
     const order = bindSortKeys(expressions, definition.orderClause);
-    const call = { ...bindFunction(expressions, node), frame: bindFrame(expressions, definition, order) };
-    const key = JSON.stringify([partition.map(exprKey), order.map((each) => ({ ...each, expr: exprKey(each.expr) }))]);
-    if (!this.specs.has(key)) this.specs.set(key, { kind: 'window', partition, order, calls: [] });
-    this.specs.get(key)?.calls.push(call);
-    return call.column;
+    const { distinct, ...call } = {
+      ...bindFunction(expressions, node),
+      frame: bindFrame(expressions, definition, order),
+    };
+    const spec: Spec = this.specs.get(keyOf([partition, order])) ?? { partition, order, calls: new Map(), helpers: [] };
+    this.specs.set(keyOf([partition, order]), spec);
+    const key = keyOf([call.name, distinct, call.args, call.filter, call.frame]);
+    if (!spec.calls.has(key)) spec.calls.set(key, distinct ? firstOfEachValue(expressions.typer, call, spec) : call);
+    return (spec.calls.get(key) as WindowCall).column;
   }
 
   over(input: Relation, rewrite: (expr: Expr) => Expr): Relation {
     // One that needs no order sees the rows as they come, and the longest order may serve the shorter ones.
     const length = ({ partition, order }: Spec): number => partition.length + order.length || Number.MAX_SAFE_INTEGER;
     const specs = [...this.specs.values()].sort((a, b) => length(b) - length(a));
-    return specs.reduce<Relation>((below, spec) => mapExprs({ ...spec, input: below }, rewrite), input);
+    return specs
+      .flatMap(({ partition, order, calls, helpers }) => [
+        ...helpers,
+        { kind: 'window' as const, partition, order, calls: [...calls.values()] },
+      ])
+      .reduce<Relation>((below, window) => mapExprs({ ...window, input: below }, rewrite), input);
   }
 
   private resolve(over: WindowDef, isDefinition = false): WindowDef {
@@ -87,19 +102,44 @@ export class Windows {
   }
 }
 
-function bindFunction(expressions: ExpressionBinder, node: FuncCall): Omit<WindowCall, 'frame'> {
+/** The same string for parts of windows that are written alike. */
+function keyOf(parts: readonly unknown[]): string {
+  return JSON.stringify(parts, (_, part) => (part?.kind && part.type ? exprKey(part) : part));
+}
+
+/** DISTINCT as a filter that keeps the first row of each value. That row is in any frame that grows from the start by whole peer groups. */
+function firstOfEachValue(typer: Typer, call: WindowCall, spec: Spec): WindowCall {
+  const { start, end, exclude } = call.frame;
+  if (start.kind !== 'unbounded' || end.kind === 'rows' || exclude !== 'none') {
+    throw unsupported('DISTINCT over this frame', {
+      hint: 'It works over a whole partition, and over RANGE or GROUPS from UNBOUNDED PRECEDING.',
+    });
+  }
+  const column = newColumn('row_number', INTEGER);
+  spec.helpers.push({
+    kind: 'window',
+    partition: [...spec.partition, ...[...call.args, call.filter].filter(({ kind }) => kind !== 'constant')],
+    order: spec.order,
+    calls: [{ column, name: 'row_number', args: [], filter: TRUE, frame: WHOLE_PARTITION }],
+  });
+  return { ...call, filter: allOf([call.filter, typer.call('=', column, integer(1))]) };
+}
+
+function bindFunction(
+  expressions: ExpressionBinder,
+  node: FuncCall,
+): Omit<WindowCall, 'frame'> & { distinct?: boolean } {
   const name = functionName(node);
-  if (node.agg_distinct || (node.agg_order && !node.agg_within_group))
-    throw unsupported('DISTINCT or ORDER BY inside a window function');
+  if (node.agg_order && !node.agg_within_group) throw unsupported('ORDER BY among the arguments of a window function');
   if (findAggregate(name)) {
-    const { column, overload, args, filter } = bindAggregate(expressions, node);
-    return { column, name, overload, args, filter };
+    const { column, overload, args, filter, distinct } = bindAggregate(expressions, node);
+    return { column, name, overload, args, filter, distinct };
   }
   if (!WINDOW_FUNCTIONS.includes(name))
     throw new SluiceError('INVALID_QUERY', `${name} is neither a window function nor an aggregate`);
   const given = expressions.bindAll(node.args);
   const [least, most] = ARGUMENT_COUNTS[name];
-  if (given.length < least || given.length > most || node.agg_filter)
+  if (given.length < least || given.length > most || node.agg_filter || node.agg_distinct)
     throw new SluiceError('INVALID_QUERY', `${name} does not take these arguments`);
   const args = typedArguments(expressions.typer, name, given);
   const type =

@@ -37,10 +37,17 @@ interface Frame {
   readonly closer?: string;
   /** Set once a SELECT shows that FROM begins a clause here, and is not part of `extract(… FROM …)`. */
   clause?: string;
+  /** The index of the last token of a `*` and the EXCLUDE or REPLACE that it has so far. */
+  starEnd?: number;
+  readonly role?: 'star modifier' | 'distinct on';
 }
 
 export function rewriteAdditions(tokens: readonly Token[], nextPositional: () => number): Rewritten {
   return new Rewriter(tokens, nextPositional).run();
+}
+
+function quotedName(token: Token): Token {
+  return { ...token, text: `"${token.text}"`, kind: 'name' };
 }
 
 class Rewriter {
@@ -49,6 +56,7 @@ class Rewriter {
   private readonly parameters: ParameterKey[] = [];
   private readonly longNames: string[] = [];
   private copyTarget: ParameterKey | undefined;
+  private distinctOnEnd: number | undefined;
   private expectsTable = false;
   private at = 0;
 
@@ -104,7 +112,7 @@ class Rewriter {
     else if (token.kind !== 'string' && Buffer.byteLength(spelling(token)) > LONGEST_NAME && token.kind !== 'number') {
       this.emit(`"$name${this.longNames.push(spelling(token)) - 1}"`);
     } else if (token.word === 'user' || (token.word !== '' && this.peek(1) === '=>')) {
-      this.output.push({ ...token, text: `"${token.text}"`, kind: 'name' });
+      this.output.push(quotedName(token));
     } else if (
       this.peek(-1) === '.' ||
       (this.peek(-1) === 'as' && !QUERY_STARTS.has(token.word)) ||
@@ -137,6 +145,7 @@ class Rewriter {
       case '(':
         this.frames.push({
           kind: 'group',
+          role: this.peek(-2) === 'distinct' && this.peek(-1) === 'on' ? 'distinct on' : undefined,
           clause: isTable ? 'from' : undefined,
           closer: this.peek(-1) === 'try_cast' ? '))' : undefined,
         });
@@ -161,9 +170,17 @@ class Rewriter {
       case '}':
         if (frame.clause === 'qualify') this.emit(')');
         if (this.frames.length > 1) this.frames.pop();
+        if (frame.role === 'star modifier') this.frame.starEnd = this.at;
+        if (frame.role === 'distinct on') this.distinctOnEnd = this.at;
         if (!frame.closer) break;
         this.emit(frame.closer);
         return;
+      case '==':
+        this.emit('=');
+        return;
+      case '*':
+        if (this.isStar()) frame.starEnd = this.at;
+        break;
       case ',':
         this.expectsTable = frame.clause === 'from';
     }
@@ -190,9 +207,8 @@ class Rewriter {
     if (word === 'try_cast' && this.peek(1) === '(') return replaced('"$try"(CAST');
     if (word === 'json' && this.peek(-1) === 'format' && this.input[0].word === 'copy') return replaced("'json'");
     if (word === 'all' && this.peek(-1) === 'by' && this.endsList(1)) return replaced('"$all"()');
-    if (word === 'exclude' && this.peek(-1) === '*' && ['select', 'distinct', ',', '.'].includes(this.peek(-2))) {
-      return replaced(this.peek(1) === '(' ? ', "$exclude"' : `, "$exclude"(${this.input[++this.at]?.text})`);
-    }
+    if ((word === 'exclude' || word === 'replace') && frame.starEnd === this.at - 1)
+      return this.rewriteStarModifier(word);
     if (word === 'from' && frame.clause && !(this.peek(-1) === 'distinct' && ['is', 'not'].includes(this.peek(-2)))) {
       frame.clause = word;
       this.expectsTable = true;
@@ -200,6 +216,27 @@ class Rewriter {
     else if (word === 'select' || (frame.clause && CLAUSES.has(word) && this.peek(-1) !== 'within'))
       frame.clause = word;
     return false;
+  }
+
+  private rewriteStarModifier(word: 'exclude' | 'replace'): boolean {
+    const next = this.input[this.at + 1] as Token | undefined;
+    if (next?.word === '(') {
+      // Only a select list takes `value AS name`.
+      this.emit(word === 'exclude' ? ', "$exclude"(' : ', "$replace"((SELECT');
+      this.frames.push({ kind: 'group', closer: word === 'exclude' ? ')' : '))', role: 'star modifier' });
+    } else if (next && word === 'exclude') {
+      this.emit(', "$exclude"(');
+      this.frame.starEnd = this.at + 1;
+      this.output.push(next.word === 'user' ? quotedName(next) : next);
+      this.emit(')');
+    } else return false;
+    this.at++;
+    return true;
+  }
+
+  /** Whether this `*` stands for columns and does not multiply. */
+  private isStar(): boolean {
+    return ['select', 'distinct', ',', '.'].includes(this.peek(-1)) || this.distinctOnEnd === this.at - 1;
   }
 
   private endsList(offset: number): boolean {

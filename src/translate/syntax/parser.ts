@@ -1,6 +1,7 @@
-import type { Node } from '@pgsql/types';
+import type { Node, RangeVar } from '@pgsql/types';
 import { type ErrorDetails, SluiceError } from '../../values/errors.js';
 import { type Rewritten, rewriteAdditions } from './additions.js';
+import { stringsOf, wordsFor } from './nodes.js';
 import { postgres } from './postgres.js';
 import { spelling, splitStatements, type Token, tokenize } from './tokens.js';
 
@@ -40,6 +41,17 @@ export class ParsedStatement {
     return this.sql.slice(this.written[0].position, this.end);
   }
 
+  /** What kind of statement it is, such as `CREATE INDEX`. */
+  get command(): string {
+    const words = this.written
+      .slice(0, 5)
+      .map(({ word }) => word.toUpperCase())
+      .join(' ')
+      .replace(/ (OR REPLACE|UNIQUE)\b/, '');
+    if (words.startsWith('WITH')) return wordsFor(this.node);
+    return /^((CREATE|ALTER|DROP) (MATERIALIZED )?|SHOW )?\w*/.exec(words)?.[0] ?? '';
+  }
+
   get node(): Node {
     this.tree ??= this.parse();
     return this.tree;
@@ -57,6 +69,17 @@ export class ParsedStatement {
     for (let i = this.tokenAt(location); i < tokens.length; i++)
       if (spells(tokens[i], name)) return spelling(tokens[i]);
     return name;
+  }
+
+  allSpelled(names: readonly Node[] | undefined, location?: number): string[] {
+    return stringsOf(names).map((name) => this.spelled(name, location));
+  }
+
+  /** The dotted parts of a table's name. */
+  tableName({ catalogname, schemaname, relname, location }: RangeVar = {}): string[] {
+    return [catalogname, schemaname, relname].flatMap((part) =>
+      part === undefined ? [] : this.spelled(part, location),
+    );
   }
 
   /** As `spelled`, for the alias that ends the select item at this location. */
