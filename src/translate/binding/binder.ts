@@ -8,6 +8,7 @@ import { fromJavaScript } from '../../values/javascript.js';
 import type { ParameterKey } from '../syntax/additions.js';
 import { locationOf } from '../syntax/nodes.js';
 import { type ParsedStatement, tooDeep } from '../syntax/parser.js';
+import type { ExpressionBinder } from './expressions.js';
 import type { Bound, Scope } from './scope.js';
 
 /** A table that is a query: a view, a cursor, or a WITH query. It is bound afresh for each use. */
@@ -44,6 +45,8 @@ export interface Binding {
 /** What a query inherits from those around it. */
 export interface Surroundings {
   readonly outer?: Scope;
+  /** What binds the expression that this is a subquery of. */
+  readonly enclosing?: ExpressionBinder;
   readonly isInRecursion?: boolean;
   readonly withQueries: ReadonlyMap<string, { readonly name: string; readonly use: () => Relation }>;
 }

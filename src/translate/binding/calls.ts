@@ -27,6 +27,8 @@ export function bindCall(expressions: ExpressionBinder, call: FuncCall): Expr {
   }
   if (WINDOW_FUNCTIONS.includes(name)) throw new SluiceError('INVALID_QUERY', `${name} needs an OVER clause`);
   if (findAggregate(name)) {
+    const owner = expressions.ownerOf(call);
+    if (owner !== expressions) return bindCall(owner, call);
     if (!clause.aggregate)
       throw notAllowed(`the aggregate ${name}`, expressions, clause.name === 'WHERE' ? 'Use HAVING.' : undefined);
     return clause.aggregate(call);

@@ -6,6 +6,7 @@ import type {
   ColumnRef,
   FuncCall,
   Node,
+  SelectStmt,
   SubLink,
   TypeCast,
   TypeName,
@@ -16,10 +17,10 @@ import { integer, literal, type Typer } from '../../plan/typing.js';
 import { SluiceError, unsupported } from '../../values/errors.js';
 import { exactLiteral } from '../../values/exact.js';
 import { BOOLEAN, DOUBLE, UNKNOWN } from '../../values/types.js';
-import { bodiesOf, bodyOf, stringsOf, wordsFor } from '../syntax/nodes.js';
+import { bodiesOf, bodyOf, columnReferences, stringsOf, wordsFor } from '../syntax/nodes.js';
 import type { Binder, Surroundings } from './binder.js';
 import { bindCall } from './calls.js';
-import { castTo } from './casts.js';
+import { bindType, castTo } from './casts.js';
 import { bindOperator, compareRows, rowItems } from './operators.js';
 import { bindQuery } from './query.js';
 import type { Scope } from './scope.js';
@@ -37,6 +38,9 @@ export interface Clause {
   readonly alias?: (name: string) => Node | undefined;
 }
 
+/** `EXISTS (SELECT FROM t)` needs no select list. */
+const SELECT_ONE: SelectStmt = { targetList: [{ ResTarget: { val: { A_Const: { ival: { ival: 1 } } } } }] };
+
 function rowAsValue(): SluiceError {
   return unsupported('a whole row as a value', { hint: 'Name its columns, or use json_build_object.' });
 }
@@ -44,6 +48,7 @@ function rowAsValue(): SluiceError {
 export class ExpressionBinder {
   readonly typer: Typer;
   private readonly openAliases = new Set<Node>();
+  private readonly subqueryNames = new Map<SubLink, string>();
 
   constructor(
     readonly binder: Binder,
@@ -80,10 +85,32 @@ export class ExpressionBinder {
     return () => stable;
   }
 
-  subquery(node: Node | undefined): Relation {
+  subquery(node: Node | undefined, defaults?: SelectStmt): Relation {
     const select = bodyOf(node, 'SelectStmt');
     if (!select) throw unsupported('this kind of subquery');
-    return bindQuery(this.binder, select, { ...this.surroundings, outer: this.scope });
+    return bindQuery(
+      this.binder,
+      { ...defaults, ...select },
+      { ...this.surroundings, outer: this.scope, enclosing: this },
+    );
+  }
+
+  /** The name of the first column of a subquery that has been bound here. */
+  subqueryName(node: Node): string {
+    return this.subqueryNames.get(bodyOf(node, 'SubLink') as SubLink) as string;
+  }
+
+  /** An aggregate that names only columns of the queries around this one is computed there. */
+  ownerOf(aggregate: FuncCall): ExpressionBinder {
+    const { enclosing } = this.surroundings;
+    if (!enclosing || enclosing.scope !== this.scope.outer) return this;
+    const isOuter = ({ fields = [], location }: ColumnRef): boolean => {
+      const [name = '', table] = this.namesOf(fields, location).reverse();
+      const found = this.scope.find(name, table);
+      return found !== undefined && !this.scope.columns.includes(found);
+    };
+    const references = columnReferences(aggregate);
+    return references.length > 0 && references.every(isOuter) ? enclosing.ownerOf(aggregate) : this;
   }
 
   private bindNode(node: Node): Expr {
@@ -130,7 +157,7 @@ export class ExpressionBinder {
       if (/^(c|posix|ucs_basic)$/i.test(collation)) return this.bind(node.CollateClause.arg);
       throw unsupported(`the collation "${collation}"`, { hint: 'Text compares by code point.' });
     }
-    throw 'RowExpr' in node ? rowAsValue() : unsupported(wordsFor(node));
+    throw 'RowExpr' in node ? rowAsValue() : unsupported('JsonIsPredicate' in node ? 'IS JSON' : wordsFor(node));
   }
 
   private column({ fields = [], location }: ColumnRef): Expr {
@@ -177,6 +204,7 @@ export class ExpressionBinder {
   }
 
   private cast({ arg, typeName }: TypeCast): Expr {
+    this.binder.at(typeName?.location, () => bindType(typeName as TypeName));
     return castTo(this.typer, this.bind(arg), typeName as TypeName);
   }
 
@@ -215,12 +243,14 @@ export class ExpressionBinder {
     }, this.bind(arg));
   }
 
-  private subLink({ subLinkType, subselect, testexpr, operName }: SubLink): Expr {
+  private subLink(link: SubLink): Expr {
+    const { subLinkType, subselect, testexpr, operName } = link;
     const { typer } = this;
-    const relation = this.subquery(subselect);
+    const relation = this.subquery(subselect, subLinkType === 'EXISTS_SUBLINK' ? SELECT_ONE : {});
     if (subLinkType === 'EXISTS_SUBLINK')
       return { kind: 'subquery', form: 'exists', relation, args: [], type: BOOLEAN };
     const columns = columnsOf(relation);
+    this.subqueryNames.set(link, columns[0].name);
     const items = testexpr ? this.bindAll(rowItems(testexpr)) : [];
     if (columns.length !== Math.max(1, items.length)) {
       throw new SluiceError(

@@ -168,7 +168,6 @@ class FromBinder {
       type === 'inner' || type === 'left' ? [...before, ...left.columns] : before,
     );
     const base = join(type, left.relation, right.relation);
-    if (node.join_using_alias) throw binder.unsupported('an alias for USING', node.rarg);
     if (node.isNatural || node.usingClause) {
       const rightScope = new Scope(right.columns.filter((each) => !each.isHidden));
       const common = (): string[] =>
@@ -179,7 +178,10 @@ class FromBinder {
       const names = node.isNatural
         ? common()
         : binder.source.allSpelled(node.usingClause, locationOf(node.rarg as Node));
-      return binder.at(node.rarg, () => joinUsing(binder.binding, base, left, right, names));
+      const { relation, columns } = binder.at(node.rarg, () => joinUsing(binder.binding, base, left, right, names));
+      const table = node.join_using_alias?.aliasname;
+      const aliased = table ? columns.slice(0, names.length).map((each) => ({ ...each, table, needsTable: true })) : [];
+      return { relation, columns: [...columns, ...aliased] };
     }
     const columns = [...left.columns, ...right.columns];
     const expressions = new ExpressionBinder(binder, new Scope(columns, surroundings.outer), surroundings, {

@@ -74,7 +74,7 @@ export class Grouping {
     const exprs = exprsOf(aggregate(ONE_ROW, [], [call]));
     const read = referencedColumns(exprs);
     if (read.length > 0 && !read.some(({ id }) => this.inputIds.has(id)))
-      throw unsupported('an aggregate of an outer query inside a subquery');
+      throw unsupported('an aggregate of only outer columns in this place');
     const key = JSON.stringify([
       call.name,
       call.distinct,

@@ -148,17 +148,13 @@ class SelectBinder {
     const expr = expressions.bind(item.node);
     const spell = (node: Node): string => {
       const reference = bodyOf(node, 'ColumnRef');
-      if (!reference) return columnsOf(expressions.subquery(bodyOf(node, 'SubLink')?.subselect))[0].name;
+      if (!reference) return expressions.subqueryName(node);
       const [table, name] = [undefined, ...expressions.namesOf(reference.fields ?? [], reference.location)].slice(
         -2,
       ) as [string | undefined, string];
       return expressions.scope.find(name, table)?.column.name ?? name;
     };
-    const isBareSubquery = expr.kind === 'subquery' && expr.form === 'scalar' && 'SubLink' in item.node;
-    return {
-      name: item.alias ?? (isBareSubquery ? columnsOf(expr.relation)[0].name : derivedName(item.node, spell)),
-      expr,
-    };
+    return { name: item.alias ?? derivedName(item.node, spell), expr };
   }
 
   private bindGroupBy(): Expr[][] | undefined {

@@ -33,6 +33,8 @@ const END_VALUE = new Set(
 /** An open bracket, or the statement itself. */
 interface Frame {
   readonly kind: 'group' | 'subscript' | 'map';
+  /** Where in the output the call or list that it belongs to begins. */
+  readonly start?: number;
   /** What its closing bracket becomes. */
   readonly closer?: string;
   /** Set once a SELECT shows that FROM begins a clause here, and is not part of `extract(… FROM …)`. */
@@ -146,17 +148,16 @@ class Rewriter {
         this.frames.push({
           kind: 'group',
           role: this.peek(-2) === 'distinct' && this.peek(-1) === 'on' ? 'distinct on' : undefined,
+          start: this.followsValue() && !['::', 'as', '.'].includes(this.peek(-2)) ? this.output.length - 1 : undefined,
           clause: isTable ? 'from' : undefined,
           closer: this.peek(-1) === 'try_cast' ? '))' : undefined,
         });
         this.expectsTable = isTable;
         break;
-      case '[': {
-        const isList = !this.followsValue();
-        this.frames.push({ kind: isList ? 'group' : 'subscript', closer: isTable ? '])' : undefined });
-        if (isList && this.peek(-1) !== 'array') this.emit(isTable ? '"$file"(ARRAY' : 'ARRAY');
+      case '[':
+        if (this.followsValue()) this.frames.push({ kind: 'subscript' });
+        else this.openList(isTable);
         break;
-      }
       case '{':
         this.frames.push({ kind: 'map', closer: ')' });
         this.emit('"$map"(');
@@ -168,12 +169,7 @@ class Rewriter {
       case ')':
       case ']':
       case '}':
-        if (frame.clause === 'qualify') this.emit(')');
-        if (this.frames.length > 1) this.frames.pop();
-        if (frame.role === 'star modifier') this.frame.starEnd = this.at;
-        if (frame.role === 'distinct on') this.distinctOnEnd = this.at;
-        if (!frame.closer) break;
-        this.emit(frame.closer);
+        this.close(token);
         return;
       case '==':
         this.emit('=');
@@ -185,6 +181,26 @@ class Rewriter {
         this.expectsTable = frame.clause === 'from';
     }
     this.output.push(token);
+  }
+
+  private openList(isTable: boolean): void {
+    if (this.peek(-1) !== 'array') this.emit(isTable ? '"$file"(ARRAY' : 'ARRAY');
+    this.frames.push({ kind: 'group', start: this.output.length - 1, closer: isTable ? '])' : undefined });
+  }
+
+  private close(bracket: Token): void {
+    const { clause, closer, role, start } = this.frame;
+    if (clause === 'qualify') this.emit(')');
+    if (this.frames.length > 1) this.frames.pop();
+    if (role === 'star modifier') this.frame.starEnd = this.at;
+    if (role === 'distinct on') this.distinctOnEnd = this.at;
+    if (closer) this.emit(closer);
+    else this.output.push(bracket);
+    // PostgreSQL takes a subscript after a call or a list only if that is in parentheses.
+    if (start !== undefined && this.peek(1) === '[' && this.peek(2) !== ']') {
+      this.output.splice(start, 0, { text: '(', position: this.output[start].position, kind: 'symbol', word: '' });
+      this.emit(')');
+    }
   }
 
   /** Tells whether it has written something in the word's place. */

@@ -1,4 +1,4 @@
-import type { FuncCall, Node } from '@pgsql/types';
+import type { ColumnRef, FuncCall, Node } from '@pgsql/types';
 
 // PostgreSQL's tree wraps each node in an object whose one key is the node's kind, and leaves out zeros and falses.
 
@@ -49,6 +49,12 @@ export function callOf(node: Node | undefined, name: string): FuncCall | undefin
 export function bareName(node: Node | undefined): string | undefined {
   const fields = bodyOf(node, 'ColumnRef')?.fields;
   return fields?.length === 1 ? stringsOf(fields)[0] : undefined;
+}
+
+/** The column references anywhere in a part of the tree. */
+export function columnReferences(part: unknown): ColumnRef[] {
+  if (typeof part !== 'object' || part === null) return [];
+  return 'ColumnRef' in part ? [part.ColumnRef as ColumnRef] : Object.values(part).flatMap(columnReferences);
 }
 
 /** A kind of node in words, to refuse it by name: `CreateSeqStmt` is `CREATE SEQ`. */

@@ -3,6 +3,7 @@ import { type ErrorDetails, SluiceError } from '../../values/errors.js';
 import { type Rewritten, rewriteAdditions } from './additions.js';
 import { stringsOf, wordsFor } from './nodes.js';
 import { postgres } from './postgres.js';
+import { syntaxError } from './syntax-errors.js';
 import { spelling, splitStatements, type Token, tokenize } from './tokens.js';
 
 /** The statements of a script, each parsed when it is first asked for its tree. `?` counts on from one to the next. */
@@ -39,6 +40,11 @@ export class ParsedStatement {
   /** The statement as the user wrote it. */
   get text(): string {
     return this.sql.slice(this.written[0].position, this.end);
+  }
+
+  /** Its first word, in lower case. */
+  get verb(): string {
+    return this.written[0].word;
   }
 
   /** What kind of statement it is, such as `CREATE INDEX`. */
@@ -121,36 +127,12 @@ export class ParsedStatement {
     } catch (error) {
       if (!postgres.hasSqlDetails(error)) throw error;
       if (/stack depth|memory exhausted/.test(error.message)) throw tooDeep();
-      if (error.message.endsWith('end of input')) throw this.syntaxError(error.message, this.end);
+      if (error.message.endsWith('end of input')) throw syntaxError(error.message, this.sql, this.written, this.end);
       const location = Buffer.byteLength([...text].slice(0, error.sqlDetails?.cursorPosition).join(''));
-      throw this.syntaxError(error.message, this.place(location).position as number);
+      throw syntaxError(error.message, this.sql, this.written, this.place(location).position as number);
     }
   }
-
-  private syntaxError(message: string, position: number): SluiceError {
-    const index =
-      position === this.end ? this.written.length : this.written.findIndex((token) => token.position === position);
-    const token = this.written[index] as Token | undefined;
-    const reserved = [index, index - 1, index - 2].map((i) => this.reservedAsName(i)).find(Boolean);
-    const hint =
-      reserved &&
-      `${reserved.text} is a reserved word. To use it as a name, put it in double quotes: "${reserved.text}".`;
-    const told = token && message.startsWith('syntax error') ? `syntax error at or near "${token.text}"` : message;
-    return new SluiceError('SYNTAX', told, { sql: this.sql, position, ...(hint && { hint }) });
-  }
-
-  /** A reserved word that stands where a name could. */
-  private reservedAsName(index: number): Token | undefined {
-    const [before, token] = [this.written[index - 1], this.written[index]] as (Token | undefined)[];
-    if (token?.kind !== 'reserved' || !before || ['not', 'select', 'case', 'null', 'distinct'].includes(token.word))
-      return undefined;
-    const expectsName =
-      before.kind === 'symbol' ? ![')', '*', ']'].includes(before.word) : NAME_FOLLOWS.includes(before.word);
-    return expectsName ? token : undefined;
-  }
 }
-
-const NAME_FOLLOWS = 'select distinct where by and or not on having from join when then else'.split(' ');
 
 function spells(token: Token, name: string): boolean {
   if (token.kind === 'string' || token.kind === 'symbol') return false;

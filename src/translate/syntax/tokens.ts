@@ -39,6 +39,12 @@ export function tokenize(sql: string): Token[] {
     const text = bytes.toString('utf8', start, end);
     const keyword = keywordKind >= FIRST_RESERVED_CLASS ? 'reserved' : 'keyword';
     const kind = keywordKind > 0 ? keyword : (KINDS[tokenName] ?? (text.endsWith("'") ? 'string' : 'symbol'));
+    if (kind === 'symbol' && text.includes('`'))
+      throw new SluiceError('SYNTAX', 'syntax error at or near "`"', {
+        sql,
+        position,
+        hint: 'A name goes in double quotes.',
+      });
     if (kind === 'symbol') tokens.push(...symbols(text, position));
     else tokens.push({ text, position, kind, word: kind === 'string' || text.endsWith('"') ? '' : text.toLowerCase() });
   }
