@@ -1,6 +1,6 @@
 import { constant, type Expr, newColumn } from '../../plan/expressions.js';
 import type { Generator } from '../../plan/relations.js';
-import { integer, literal, TypeMismatch, type Typer } from '../../plan/typing.js';
+import { integer, TypeMismatch, type Typer } from '../../plan/typing.js';
 import { SluiceError, unsupported } from '../../values/errors.js';
 import { INTEGER, INTERVAL, isNumeric, listOf, TEXT, TIMESTAMP, TIMESTAMPTZ, typeName } from '../../values/types.js';
 
@@ -77,12 +77,14 @@ function subscripts(typer: Typer, args: readonly Expr[]): RowSet {
 }
 
 function regexpMatches(typer: Typer, args: readonly Expr[]): RowSet {
-  const flags = args[2] ?? literal('');
-  if (flags.kind !== 'constant') throw unsupported('regexp_matches with flags that are not a constant');
-  const all = typer.call('regexp_match_all', ...args);
-  return generated(
-    elementsOf(String(flags.value).includes('g') ? all : typer.call('list_slice', all, integer(1), integer(1))),
-  );
+  const flags = args[2] as Expr | undefined;
+  if (flags?.kind === 'constant' && String(flags.value).includes('g'))
+    throw unsupported("regexp_matches with the flag 'g'", {
+      hint: 'Use unnest(regexp_extract_all(text, pattern, group)).',
+    });
+  const match = typer.call('regexp_match', ...args);
+  const one = typer.call('list_value', match);
+  return generated(elementsOf(typer.when(typer.call('is_null', match), constant(null, one.type), one)));
 }
 
 const DEFINITIONS: Readonly<Record<string, SetFunction>> = {

@@ -84,11 +84,10 @@ a | x
 b | ''
 c | y
 
-SELECT m, m[2] FROM regexp_matches('a=1 b=2', '(\w)=(\d)', 'g') m
+SELECT m, m[2] FROM regexp_matches('a=1 b=2', '(\w)=(\d)') m
 ----
 m | m
 {a,1} | 1
-{b,2} | 2
 
 SELECT name, regexp_matches(name, '[no]') FROM emp ORDER BY id
 ----

@@ -87,6 +87,23 @@ k | a | b | c
 3 | false | false | true
 NULL | NULL | NULL | true
 
+# An aggregate of outer columns belongs to the outer query
+
+SELECT (SELECT max(id) FROM l LIMIT 1) FROM emp
+----
+max
+6
+
+SELECT dept, (SELECT max(k) FROM r WHERE k < count(id)), (SELECT sum(k + emp.dept) FROM r)
+FROM emp
+GROUP BY dept
+HAVING EXISTS (SELECT FROM l WHERE k = min(emp.id))
+ORDER BY 1
+----
+dept | max | sum
+10 | 2 | 38
+20 | NULL | 68
+
 # Correlation through two levels
 
 SELECT title

@@ -13,11 +13,11 @@ SELECT * FROM read_csv('test/sql/data/cities.csv', delim => ';', header => false
 c1 | c2
 City | Country
 
-SELECT _line, _raw FROM 'test/sql/data/cit*.csv'
+SELECT _line, _raw FROM 'test/sql/data/cities.csv'
 ----
-FILE_NOT_FOUND: there is no file "test/sql/data/cit*.csv"
-SELECT _line, _raw FROM 'test/sql/data/cit*.csv'
-                        ^
+_line | _raw
+2 | Oslo;NO
+3 | Lima;PE
 
 FROM 'test/sql/data/cities.csv' WHERE country == 'PE'
 ----
@@ -118,11 +118,13 @@ t | n | d | small
 x | NULL | NULL | NULL
 2024-01-05 | NULL | 2024-01-05 | NULL
 
-SELECT [1, 2] AS a, [[1], [2, 3]][2] AS b, [id, boss][1] AS c, 2 = ANY ([id, 2]) AS d FROM emp WHERE id = 1
+SELECT [1, 2] AS a, [[1], [2, 3]][2] AS b, [id, boss][1] AS c, 2 = ANY ([id, 2]) AS d, string_to_array(name,
+  'n')[1] AS e, '{1}'::numeric(3, 1)[] AS f
+FROM emp
+WHERE id = 1
 ----
-SYNTAX: syntax error at or near "["
-SELECT [1, 2] AS a, [[1], [2, 3]][2] AS b, [id, boss][1] AS c, 2 = ANY ([id, 2]) AS d FROM emp WHERE id = 1
-                                 ^
+a | b | c | d | e | f
+{1,2} | {2,3} | 1 | true | A | {1.0}
 
 # A select alias in WHERE, GROUP BY, HAVING and later items
 

@@ -53,7 +53,7 @@ SELECT 1::integr
 ----
 UNKNOWN_NAME: there is no type "integr"
 SELECT 1::integr
-        ^
+          ^
 The types are decimal, boolean, integer, double, text, date, time, timestamp, timestamptz, interval, json, bytea and lists of them.
 
 SELECT dept FROM emp, dept
@@ -77,45 +77,11 @@ SELECT * FROM emp JOIN dept USING (title)
                        ^
 The columns are id, name, dept, pay, hired, boss.
 
-SELECT * FROM l, l
+SELECT * FROM l a, r a
 ----
-k | k
-1 | 1
-1 | 2
-1 | 2
-1 | 2
-1 | 3
-1 | NULL
-2 | 1
-2 | 2
-2 | 2
-2 | 2
-2 | 3
-2 | NULL
-2 | 1
-2 | 2
-2 | 2
-2 | 2
-2 | 3
-2 | NULL
-2 | 1
-2 | 2
-2 | 2
-2 | 2
-2 | 3
-2 | NULL
-3 | 1
-3 | 2
-3 | 2
-3 | 2
-3 | 3
-3 | NULL
-NULL | 1
-NULL | 2
-NULL | 2
-NULL | 2
-NULL | 3
-NULL | NULL
+INVALID_QUERY: the table name "a" is given twice
+SELECT * FROM l a, r a
+                   ^
 
 # Reserved words
 
@@ -174,7 +140,7 @@ SELECT id, FROM emp
 SYNTAX: syntax error at or near "FROM"
 SELECT id, FROM emp
            ^
-FROM is a reserved word. To use it as a name, put it in double quotes: "FROM".
+Remove the comma before FROM. If a column is called from, put it in double quotes: "from".
 
 SELECT 'abc
 ----
@@ -190,10 +156,17 @@ SELECT (1 + 2
 
 SELECT `id` FROM emp
 ----
-SYNTAX: syntax error at or near "FROM"
+SYNTAX: syntax error at or near "`"
 SELECT `id` FROM emp
-            ^
-FROM is a reserved word. To use it as a name, put it in double quotes: "FROM".
+       ^
+A name goes in double quotes.
+
+SELECT TOP 3 id FROM emp
+----
+SYNTAX: syntax error at or near "3"
+SELECT TOP 3 id FROM emp
+           ^
+For the first rows, end the query with LIMIT.
 
 SELECT id
 FROM emp
@@ -299,6 +272,13 @@ SELECT (SELECT id FROM emp)
 ----
 TOO_MANY_ROWS: a subquery used as a value returned more than one row
 Aggregate the rows, add LIMIT 1, or use IN.
+
+SELECT id FROM emp WHERE 1 = (SELECT max(id) FROM l)
+----
+INVALID_QUERY: the aggregate max is not allowed in WHERE
+SELECT id FROM emp WHERE 1 = (SELECT max(id) FROM l)
+                                     ^
+Use HAVING.
 
 SELECT 1 IN (SELECT id, name FROM emp)
 ----

@@ -128,3 +128,4 @@ SELECT '{}'::json ? 'a'
 SYNTAX: syntax error at or near "?"
 SELECT '{}'::json ? 'a'
                   ^
+? is a parameter. To test for a JSON key, use jsonb_exists(document, key).

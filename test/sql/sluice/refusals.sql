@@ -164,7 +164,7 @@ To use it as a column name, put it in double quotes.
 
 SELECT name IS JSON FROM emp
 ----
-UNSUPPORTED: JSON IS PREDICATE is not supported
+UNSUPPORTED: IS JSON is not supported
 SELECT name IS JSON FROM emp
        ^
 
@@ -175,11 +175,12 @@ SELECT json_each('{}')
        ^
 Write FROM t, json_each(…).
 
-SELECT (SELECT max(id) FROM l) FROM emp
+SELECT regexp_matches('a', 'a', 'g')
 ----
-UNSUPPORTED: an aggregate of an outer query inside a subquery is not supported
-SELECT (SELECT max(id) FROM l) FROM emp
-               ^
+UNSUPPORTED: regexp_matches with the flag 'g' is not supported
+SELECT regexp_matches('a', 'a', 'g')
+       ^
+Use unnest(regexp_extract_all(text, pattern, group)).
 
 SELECT count(DISTINCT id) OVER (ROWS 1 PRECEDING) FROM emp
 ----
