@@ -72,7 +72,7 @@ test('1,000 columns', async () => {
 test.each([
   ['parentheses', () => `SELECT ${'('.repeat(20_000)}1${')'.repeat(20_000)}`],
   ['additions', () => `SELECT ${listed(30_000, () => 'x', ' + ')} FROM t`],
-  ['calls', () => `SELECT ${nested(1001, (sql) => `abs(${sql})`, 'x')} FROM t`],
+  ['calls', () => `SELECT ${nested(601, (sql) => `abs(${sql})`, 'x')} FROM t`],
   ['tables', () => nested(101, (sql) => `SELECT * FROM (${sql}) s`, 'TABLE t')],
   ['subqueries', () => nested(1000, (sql) => `SELECT (${sql})`, 'SELECT 1')],
   ['EXCEPTs', () => listed(5000, () => 'TABLE t', ' EXCEPT ')],

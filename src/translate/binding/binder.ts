@@ -53,7 +53,7 @@ export interface Surroundings {
 
 export const NO_SURROUNDINGS: Surroundings = { withQueries: new Map() };
 
-const DEEPEST_EXPRESSION = 1000;
+const DEEPEST_EXPRESSION = 600;
 const DEEPEST_QUERY = 100;
 
 /** One piece of SQL text with its parameters, being bound. */

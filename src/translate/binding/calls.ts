@@ -21,10 +21,13 @@ function notAllowed(what: string, expressions: ExpressionBinder, hint?: string):
 export function bindCall(expressions: ExpressionBinder, call: FuncCall): Expr {
   const { typer, clause } = expressions;
   const name = functionName(call);
+  if (call.func_variadic)
+    throw unsupported('VARIADIC', { hint: 'To join the elements of a list, use array_to_string.' });
   if (call.over) {
     if (!clause.window) throw notAllowed('a window function', expressions, 'To filter on one, use QUALIFY.');
     return clause.window(call);
   }
+  if (WINDOW_FUNCTIONS.includes(name) && call.agg_within_group) throw unsupported(`${name} WITHIN GROUP`);
   if (WINDOW_FUNCTIONS.includes(name)) throw new SluiceError('INVALID_QUERY', `${name} needs an OVER clause`);
   if (findAggregate(name)) {
     const owner = expressions.ownerOf(call);

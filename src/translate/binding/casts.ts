@@ -1,6 +1,7 @@
 import type { TypeName } from '@pgsql/types';
 import { constant, type Expr } from '../../plan/expressions.js';
 import { integer, literal, type Typer } from '../../plan/typing.js';
+import { unsupported } from '../../values/errors.js';
 import { exactLiteral } from '../../values/exact.js';
 import { typeNamed } from '../../values/type-names.js';
 import { type DecimalType, decimal, INTEGER, INTERVAL, listOf, type SqlType, TEXT } from '../../values/types.js';
@@ -31,6 +32,8 @@ export function castTo(typer: Typer, expr: Expr, written: TypeName, lenient = fa
   }
   const cast = typer.cast(expr, type, lenient);
   if (modifier === undefined) return cast;
+  if (type.kind === 'list' && type.element.kind !== 'decimal')
+    throw unsupported('a length or precision in a cast to a list');
   if (type.kind === 'text') return typer.call('left', cast, integer(modifier));
   if (type.kind.startsWith('time') && modifier < FRACTION_DIGITS) return roundedSeconds(typer, cast, modifier);
   if (type.kind !== 'decimal') return cast;

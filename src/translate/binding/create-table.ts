@@ -87,7 +87,10 @@ function storage(binder: Binder, { typeName, constraints }: ColumnDef): Pick<Dec
       value ??
       (fallback ? standalone(binder.again(binding), NO_SURROUNDINGS, 'DEFAULT').bind(fallback) : constant(null, type));
     // A declared length is not kept: cutting a text to it would lose data.
-    return binding.typer.cast(type.kind === 'text' ? given : castTo(binding.typer, given, written), type);
+    return binding.typer.cast(
+      (type.kind === 'list' ? type.element : type).kind === 'text' ? given : castTo(binding.typer, given, written),
+      type,
+    );
   };
   // A DEFAULT that cannot be stored is a mistake of this statement.
   assign(binder.binding, undefined);

@@ -157,6 +157,7 @@ export class ExpressionBinder {
       if (/^(c|posix|ucs_basic)$/i.test(collation)) return this.bind(node.CollateClause.arg);
       throw unsupported(`the collation "${collation}"`, { hint: 'Text compares by code point.' });
     }
+    if ('NamedArgExpr' in node) throw unsupported('naming the arguments of this function');
     throw 'RowExpr' in node ? rowAsValue() : unsupported('JsonIsPredicate' in node ? 'IS JSON' : wordsFor(node));
   }
 

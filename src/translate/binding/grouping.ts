@@ -60,6 +60,9 @@ export class Grouping {
   private readonly indicators: { column: Column; args: readonly Expr[] }[] = [];
   private readonly keys = new Map<string, Column>();
 
+  /** Select items that are constants, but NULL in the sets that leave them out. */
+  private readonly constantKeys = new Set<Expr>();
+
   constructor(private readonly inputIds: ReadonlySet<number>) {}
 
   get isNeeded(): boolean {
@@ -96,6 +99,7 @@ export class Grouping {
     const exprs = uniqueExprs(sets.flat());
     const { relation, columns } = materialize(input, exprs);
     for (const [i, expr] of exprs.entries()) this.keys.set(exprKey(expr), columns[i]);
+    for (const key of sets.length > 1 ? sets.flat() : []) if (key.kind === 'constant') this.constantKeys.add(key);
     const plain = aggregate(relation, columns, [...this.calls.values()]);
     return sets.length === 1 && this.indicators.length === 0 ? plain : this.overSets(plain, sets);
   }
@@ -103,7 +107,9 @@ export class Grouping {
   /** The expression as it reads after the grouping. `refuse` makes the error for a column that is gone by then. */
   rewrite(expr: Expr, refuse: (column: Column) => Error): Expr {
     const replace = (part: Expr): Expr =>
-      part.kind === 'constant' ? part : (this.keys.get(exprKey(part)) ?? mapArgs(part, replace));
+      part.kind === 'constant' && !this.constantKeys.has(part)
+        ? part
+        : (this.keys.get(exprKey(part)) ?? mapArgs(part, replace));
     const rewritten = replace(expr);
     const lost = referencedColumns([rewritten]).find(
       (column) => this.inputIds.has(column.id) && !this.keys.has(exprKey(column)),

@@ -1,5 +1,14 @@
 import type { Node, SelectStmt } from '@pgsql/types';
-import { type Column, type Expr, exprKey, isVolatile, newColumn, TRUE, uniqueExprs } from '../../plan/expressions.js';
+import {
+  type Column,
+  contains,
+  type Expr,
+  exprKey,
+  isVolatile,
+  newColumn,
+  TRUE,
+  uniqueExprs,
+} from '../../plan/expressions.js';
 import {
   aggregate,
   columnsOf,
@@ -15,11 +24,21 @@ import { readsAny } from '../../plan/traversal.js';
 import { integer } from '../../plan/typing.js';
 import { named } from '../../values/names.js';
 import { INTEGER } from '../../values/types.js';
-import { bareName, bodiesOf, bodyOf, callOf, functionName, integerOf, locationOf } from '../syntax/nodes.js';
+import {
+  bareName,
+  bodiesOf,
+  bodyOf,
+  callOf,
+  functionName,
+  integerOf,
+  isWrittenAlike,
+  locationOf,
+} from '../syntax/nodes.js';
 import type { Binder, Surroundings } from './binder.js';
 import { bindAggregate, sortKey } from './calls.js';
 import { type Clause, ExpressionBinder } from './expressions.js';
 import { Grouping, groupingSets } from './grouping.js';
+import { rowItems } from './operators.js';
 import { type Bound, Scope } from './scope.js';
 import { derivedName, type SelectItem, selectItems } from './select-list.js';
 import { SelectedSets } from './selected-sets.js';
@@ -145,7 +164,10 @@ class SelectBinder {
 
   private bindItem(expressions: ExpressionBinder, item: SelectItem): Output {
     if ('column' in item) return { name: item.column.name, expr: item.column };
-    const expr = expressions.bind(item.node);
+    let expr = expressions.bind(item.node);
+    // A constant that may be the key of a grouping set needs a type, and must be told from others with its value.
+    if (expr.kind === 'constant' && this.select.groupClause?.some((node) => 'GroupingSet' in node))
+      expr = { ...this.binder.typer.settle(expr) };
     const spell = (node: Node): string => {
       const reference = bodyOf(node, 'ColumnRef');
       if (!reference) return expressions.subqueryName(node);
@@ -185,7 +207,7 @@ class SelectBinder {
     return bodiesOf(this.select.sortClause, 'SortBy').flatMap((by) =>
       callOf(by.node, '$all')
         ? this.outputs.map(({ expr }) => sortKey(expr, by))
-        : [sortKey(this.outputOrExpression(by.node as Node, 'ORDER BY'), by)],
+        : rowItems(by.node).map((node) => sortKey(this.outputOrExpression(node, 'ORDER BY'), by)),
     );
   }
 
@@ -215,10 +237,18 @@ class SelectBinder {
       );
     }
     const name = this.nameOf(node);
-    const found =
-      name === undefined ? [] : uniqueExprs(named(this.outputs, name, (output) => output.name).map(({ expr }) => expr));
+    if (name === undefined) return this.outputWithSubquery(node);
+    const found = uniqueExprs(named(this.outputs, name, (output) => output.name).map(({ expr }) => expr));
     if (found.length > 1) throw this.binder.error('AMBIGUOUS_NAME', `${clause} "${name}" is ambiguous`, node);
     return found[0];
+  }
+
+  /** Two subqueries never bind to equal expressions, so an item that holds one is recognized by how it is written. */
+  private outputWithSubquery(node: Node): Expr | undefined {
+    return this.outputs.find(({ expr }, i) => {
+      const item = this.items[i];
+      return 'node' in item && contains(expr, (part) => part.kind === 'subquery') && isWrittenAlike(item.node, node);
+    })?.expr;
   }
 
   private notGrouped({ id, name }: Column): Error {

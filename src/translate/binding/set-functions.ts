@@ -51,7 +51,11 @@ function jsonMembers(operator: '->' | '->>'): SetFunction {
 
 function unnest(_: Typer, args: readonly Expr[]): RowSet {
   if (args.length === 0) throw new SluiceError('INVALID_QUERY', 'unnest needs a list');
-  return generated(...args.map(elementsOf));
+  const generators = args.map(elementsOf);
+  // PostgreSQL would give the innermost elements and DuckDB the inner lists, so either answer could mislead.
+  if (generators.some(({ column }) => column.type.kind === 'list'))
+    throw unsupported('unnest of a list of lists', { hint: 'Take each inner list by generate_subscripts(list, 1).' });
+  return generated(...generators);
 }
 
 function series(typer: Typer, given: readonly Expr[]): RowSet {

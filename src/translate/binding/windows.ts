@@ -18,6 +18,7 @@ import { DOUBLE, INTEGER, INTERVAL, isNumeric, UNKNOWN } from '../../values/type
 import { functionName } from '../syntax/nodes.js';
 import { bindAggregate, bindSortKeys } from './calls.js';
 import type { ExpressionBinder } from './expressions.js';
+import { rowItems } from './operators.js';
 
 /** The least and the most arguments of each. */
 const ARGUMENT_COUNTS: Readonly<Record<string, readonly [number, number]>> = {
@@ -62,7 +63,9 @@ export class Windows {
 
   add(expressions: ExpressionBinder, node: FuncCall): Column {
     const definition = this.resolve(node.over as WindowDef);
-    const partition = expressions.bindAll(definition.partitionClause).map((expr) => expressions.typer.settle(expr));
+    const partition = expressions
+      .bindAll(definition.partitionClause?.flatMap(rowItems))
+      .map((expr) => expressions.typer.settle(expr));
     const order = bindSortKeys(expressions, definition.orderClause);
     const { distinct, ...call } = {
       ...bindFunction(expressions, node),

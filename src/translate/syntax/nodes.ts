@@ -57,6 +57,12 @@ export function columnReferences(part: unknown): ColumnRef[] {
   return 'ColumnRef' in part ? [part.ColumnRef as ColumnRef] : Object.values(part).flatMap(columnReferences);
 }
 
+export function isWrittenAlike(a: Node, b: Node): boolean {
+  const withoutPlaces = (key: string, value: unknown): unknown =>
+    /^location$|list_(start|end)$/.test(key) ? undefined : value;
+  return JSON.stringify(a, withoutPlaces) === JSON.stringify(b, withoutPlaces);
+}
+
 /** A kind of node in words, to refuse it by name: `CreateSeqStmt` is `CREATE SEQ`. */
 export function wordsFor(node: Node): string {
   return String(kindOf(node))

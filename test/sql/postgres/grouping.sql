@@ -109,7 +109,40 @@ SELECT dept, count(*) FROM emp WHERE false GROUP BY ROLLUP (dept)
 dept | count
 NULL | 0
 
+SELECT 'all' AS k, true AS flag, 'all' AS other, count(*) FROM emp GROUP BY ROLLUP (k, flag) ORDER BY 1, 2
+----
+k | flag | other | count
+all | true | all | 6
+all | NULL | all | 6
+NULL | NULL | all | 6
+
+# A subquery as a key
+
+SELECT CASE WHEN id IN (SELECT k FROM r) THEN 'listed' END, count(*)
+FROM emp
+GROUP BY CASE WHEN id IN (SELECT k FROM r) THEN 'listed' END
+ORDER BY 1
+----
+case | count
+listed | 2
+NULL | 4
+
+SELECT DISTINCT (SELECT max(k) FROM r) FROM emp ORDER BY (SELECT max(k) FROM r)
+----
+max
+4
+
 # DISTINCT, ORDER BY and LIMIT
+
+SELECT id, count(*) OVER (PARTITION BY (dept, boss > 0)) FROM emp ORDER BY (dept, id)
+----
+id | count
+1 | 1
+2 | 2
+6 | 2
+3 | 2
+4 | 2
+5 | 1
 
 SELECT DISTINCT k FROM l ORDER BY k NULLS FIRST
 ----

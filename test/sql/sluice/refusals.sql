@@ -162,6 +162,32 @@ SELECT current_user
        ^
 To use it as a column name, put it in double quotes.
 
+SELECT concat(VARIADIC ARRAY['a', 'b'])
+----
+UNSUPPORTED: VARIADIC is not supported
+SELECT concat(VARIADIC ARRAY['a', 'b'])
+       ^
+To join the elements of a list, use array_to_string.
+
+SELECT unnest([[1], [2]])
+----
+UNSUPPORTED: unnest of a list of lists is not supported
+SELECT unnest([[1], [2]])
+       ^
+Take each inner list by generate_subscripts(list, 1).
+
+SELECT '{ab}'::varchar(1)[]
+----
+UNSUPPORTED: a length or precision in a cast to a list is not supported
+SELECT '{ab}'::varchar(1)[]
+             ^
+
+SELECT rank(3) WITHIN GROUP (ORDER BY id) FROM emp
+----
+UNSUPPORTED: rank WITHIN GROUP is not supported
+SELECT rank(3) WITHIN GROUP (ORDER BY id) FROM emp
+       ^
+
 SELECT name IS JSON FROM emp
 ----
 UNSUPPORTED: IS JSON is not supported
