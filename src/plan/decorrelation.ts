@@ -1,5 +1,5 @@
 import { SluiceError } from '../values/errors.js';
-import { BOOLEAN, INTEGER } from '../values/types.js';
+import { BOOLEAN, INTEGER, TEXT } from '../values/types.js';
 import {
   allOf,
   type Column,
@@ -51,8 +51,22 @@ export function joinDependent(node: Join, typer: Typer): Relation {
   if (!isCorrelated(node.right, ids)) return node;
   const decorrelator = new Decorrelator(ids, typer);
   const joined = decorrelator.join(node);
-  const mustStore = decorrelator.copiesOuter && containsNode(node.left, mayVary) && canStore(node.left);
+  if (!decorrelator.copiesOuter) return joined;
+  const intervals = outerColumns(node.right).filter(({ id, type }) => ids.has(id) && type.kind === 'interval');
+  if (intervals.length > 0)
+    return project(joinDependent(passingAsText(node, intervals, typer), typer), columnsOf(node));
+  const mustStore = containsNode(node.left, mayVary) && canStore(node.left);
   return mustStore ? decorrelator.join({ ...node, left: shared(node.left, 'outer rows') }) : joined;
+}
+
+/** `1 day` equals `24 hours`, but a subquery can tell them apart and must run for each. */
+function passingAsText(node: Join, columns: readonly Column[], typer: Typer): Join {
+  const texts = columns.map(({ name }) => newColumn(name, TEXT));
+  const printed = columns.map((column) => typer.cast(column, TEXT));
+  const parsed = texts.map((text, i) => typer.cast(text, columns[i].type));
+  const replacements = substitution(columns, parsed);
+  const right = bottomUp(node.right, (part) => mapExprs(part, (expr) => substitute(expr, replacements)));
+  return { ...node, left: extend(node.left, texts, printed), right };
 }
 
 /** Whether two runs can give different rows: by chance, by the order of their input, or by the rounding of a sum. */

@@ -2,7 +2,7 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import { afterAll, describe, test } from 'vitest';
 import { openForTests, scratchFolder, seededRandom } from '../harness.js';
 import { Expressions, forSluice } from './expressions.js';
-import { comparable, difference, expectNoFailures, seeds, textRows } from './oracles.js';
+import { comparable, difference, expectNoFailures, seeds, textRows, withoutPadding } from './oracles.js';
 import { TYPES } from './tables.js';
 
 const folder = scratchFolder();
@@ -52,16 +52,16 @@ async function useFile(random, count) {
   for (const db of Object.values(BUDGETS)) await db.query(`CREATE OR REPLACE VIEW t AS ${reader('')}`);
 }
 
-const withoutPadding = (cell) =>
-  cell?.replace(/^(-?\d+)\.0+$|^(-?\d+\.\d*[1-9])0+$/, '$1$2').replace(/^-0$/, '0') ?? null;
+const SPELLINGS = new Map(Object.entries({ inf: 'Infinity', nan: 'NaN', '-nan': 'NaN', '-0': '0' }));
+const respelled = (cell) => SPELLINGS.get(withoutPadding(cell)) ?? withoutPadding(cell);
 
 /** `sql` is for Sluice, and `oracle` for DuckDB where that needs more. */
 async function failuresOf({ sql, oracle = sql, isOrdered = false }, budgets) {
   const reader = await duckdb.runAndReadAll(`SELECT columns(*)::text FROM (${forSluice(oracle)})`);
-  const expected = comparable(reader.getRows(), isOrdered, withoutPadding);
+  const expected = comparable(reader.getRows(), isOrdered, respelled);
   const failures = [];
   for (const budget of budgets) {
-    const lines = textRows(BUDGETS[budget], forSluice(sql)).then((rows) => comparable(rows, isOrdered, withoutPadding));
+    const lines = textRows(BUDGETS[budget], forSluice(sql)).then((rows) => comparable(rows, isOrdered, respelled));
     const found = await difference(lines, expected);
     if (found) failures.push(`${budget}: ${found}\n${forSluice(sql)}`);
   }

@@ -22,13 +22,7 @@ const TEMPLATES = {
     'extract(day FROM {date})::bigint',
   ],
   wide: ['({wide} + {small})', '(- {wide})', '({wide} - {wide})', '{small}'],
-  decimal: [
-    '({decimal} + {decimal})',
-    '({decimal} * {small})',
-    'round({decimal}, 1)',
-    '({wide} + 0.5)',
-    '{small}::numeric(38,1)',
-  ],
+  decimal: ['({decimal} + {decimal})', '({decimal} * {small})', '({wide} + 0.5)'],
   double: ['({double} + {double})', '({small}«::float8» / 4)', '{small}::float8', 'abs({double})'],
   text: [
     '({text} || {text})',
@@ -62,6 +56,7 @@ const TEMPLATES = {
 
 /** DuckDB means something else by these. */
 const POSTGRES_TEMPLATES = {
+  decimal: ['round({decimal}, 1)', '{small}::numeric(38,1)'],
   timestamp: ['({timestamp} + {interval})'],
   small: ['cardinality({list})::bigint', '({list})[2]'],
   boolean: [

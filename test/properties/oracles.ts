@@ -29,7 +29,7 @@ export async function openPostgres() {
 export const textRows = (db, sql) => db.query(sql, [], { rowMode: 'array', asText: true, timeout: '20s' });
 
 /** A decimal has one scale for its whole column, so zeros at its end mean nothing. */
-const withoutPadding = (cell) => cell?.replace(/^(-?\d+)\.0+$|^(-?\d+\.\d*[1-9])0+$/, '$1$2') ?? null;
+export const withoutPadding = (cell) => cell?.replace(/^(-?\d+)\.0+$|^(-?\d+\.\d*[1-9])0+$/, '$1$2') ?? null;
 
 export function comparable(rows, isOrdered, normalized = withoutPadding) {
   const lines = rows.map((row) => JSON.stringify(row.map(normalized)));

@@ -25,6 +25,9 @@ const QUERIES = {
     "SELECT sum(value::int) FILTER (WHERE kind = 'number') OVER () FROM settings",
   'a correlated subquery draws a random number for each outer row':
     'SELECT count(*) BETWEEN 1 AND 199 FROM generate_series(1, 200) i WHERE EXISTS (SELECT 1 FROM numbers WHERE n = 1 AND i > 0 AND random() < 0.5)',
+  'a subquery tells equal intervals apart': `SELECT id, (SELECT max(n || ' ' || span) FROM numbers) FROM ${SPANS} t(id, span)`,
+  'a subquery in the condition of an outer join stays behind its CASE':
+    'SELECT n, id FROM numbers LEFT JOIN settings ON id = CASE WHEN n > 0 THEN (SELECT max(i.id % n) FROM settings i) END',
   'cot(0) is infinite': 'SELECT cot(0)',
   'to_char with an empty template is NULL': "SELECT to_char(DATE '2024-03-05', '')",
   'a subquery does not fail under a CASE that passes it by':

@@ -218,8 +218,8 @@ function unnestJoin(node: Join, typer: Typer): Relation {
     part.kind === 'subquery' && readsAny(part, leftIds) && readsAny(part, rightIds);
   if (contains(node.condition, readsBoth)) return project(asLateral(node, typer), columnsOf(node));
   const hoist = (expr: Expr): Expr => {
-    if (expr.kind !== 'subquery') return mapArgs(expr, hoist);
-    return (readsAny(expr, rightIds) ? right : left).hoist(expr);
+    if (!readsAny(expr, rightIds)) return left.hoist(expr);
+    return readsAny(expr, leftIds) ? mapArgs(expr, hoist) : right.hoist(expr);
   };
   const condition = hoist(node.condition);
   return project(

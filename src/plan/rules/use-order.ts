@@ -33,8 +33,9 @@ export function windowOrder(window: { partition: readonly Expr[]; order: readonl
 }
 
 function canMerge(join: Join): boolean {
+  const onlyDropsRows = join.type === 'semi' || join.type === 'anti';
   return (
-    !join.method &&
+    (!join.method || (join.method === 'lookup' && onlyDropsRows)) &&
     ['inner', 'left', 'right', 'full', 'semi', 'anti'].includes(join.type) &&
     join.keys.length > 0 &&
     isConstant(join.condition, true) &&
