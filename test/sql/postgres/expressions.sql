@@ -129,6 +129,38 @@ SELECT E'a\tb' = 'a' || chr(9) || 'b' AS a,
 a | b | c | d | e | f | g
 true | it's | it's | é | 1000 | 31 | 1000
 
+# Floating-point and text columns, and NULLs of no type
+
+CREATE TABLE f (pk INTEGER PRIMARY KEY, a FLOAT, b REAL, c VARCHAR(8));
+INSERT INTO f VALUES (0, 22.5, 1, 'x'), (1, 43.96, NULL, 'y');
+CREATE TABLE g (pk INTEGER PRIMARY KEY, a FLOAT, b REAL, c TEXT);
+INSERT INTO g
+SELECT *
+FROM f
+
+SELECT pk, - a * + 2 AS twice, CAST(a AS INTEGER)
+FROM g
+WHERE (a IN (43.96, 7) AND b IS NULL) OR pk IN (SELECT b - 1 FROM f WHERE a BETWEEN 1.5 AND 23)
+ORDER BY 1 DESC
+----
+pk | twice | a
+1 | -87.92 | 44
+0 | -45 | 22
+
+SELECT count(*)
+FROM (f AS cor0 CROSS JOIN g cor1)
+WHERE NOT NULL IS NOT NULL AND NOT cor0.a > - CAST(NULL AS REAL) IS TRUE
+----
+count
+4
+
+SELECT NULLIF(1, NULL), COALESCE(NULL, NULL), CASE NULL WHEN NULL THEN 1 END, NULL BETWEEN NULL AND NULL AS a,
+  NULL IN (NULL) AS b, max(x)
+FROM (SELECT NULL AS x) t
+----
+nullif | coalesce | case | a | b | max
+1 | NULL | NULL | NULL | NULL | NULL
+
 # Names of result columns
 
 SELECT 1, id, emp.name, id + 1, lower(name), id::text, 1::int, CASE WHEN true THEN 1 END, (SELECT max(k) FROM l),
