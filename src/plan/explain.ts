@@ -82,7 +82,7 @@ class PlanWriter {
       ),
       ...[node.condition, ...(node.mark ? [node.mark.test] : [])]
         .filter((expr) => !isConstant(expr, true))
-        .map((expr) => this.expr(expr)),
+        .map((expr) => (expr.kind === 'or' ? this.operand(expr) : this.expr(expr))),
     ];
     const type = node.type.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`);
     return `${name} ${type}${conditions.length > 0 ? ` on ${conditions.join(' AND ')}` : ''}`;

@@ -52,7 +52,7 @@ EXPLAIN SELECT name FROM emp e, dept d WHERE (e.dept = d.dept AND id = 1) OR (e.
 ----
 plan
 select name
-  join inner on dept = dept AND id = 1 OR title = 'ops'
+  join inner on dept = dept AND (id = 1 OR title = 'ops')
     table emp [id, name, dept]
     table dept [dept, title]
 
