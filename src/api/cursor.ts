@@ -1,145 +1,202 @@
-import type { TextFormatName } from '../drivers/output/text-formats.js';
-import { columnsOf } from '../plan/relations.js';
+import type { Binding } from '../translate/binding/binder.js';
+import type { Bound } from '../translate/binding/scope.js';
+import { bindJoin, bindPositionJoin, bindUnion } from '../translate/cursors/combining.js';
+import type { Expression } from '../translate/cursors/fragment.js';
+import {
+  bindAlias,
+  bindColumns,
+  bindDerive,
+  bindDistinct,
+  bindGroups,
+  bindLimit,
+  bindSort,
+  bindWhere,
+} from '../translate/cursors/single-input.js';
 import { SluiceError } from '../values/errors.js';
-import { uniqueNames } from '../values/names.js';
-import { typeName } from '../values/types.js';
+import { CursorEnds } from './cursor-ends.js';
 import type { Engine } from './engine.js';
-import { checkFormat, type ExportOptions, exportFile, exportOptions, irrevocableText } from './export.js';
-import type { QueryOptions } from './options.js';
-import { Query } from './query.js';
-import { ResultReader } from './result-reader.js';
-import { explainPlan, type Task } from './statements.js';
+import { filteredRecipe } from './function-filter.js';
+import { checkJoinOptions, type JoinOptions } from './join-options.js';
+import { checkCount } from './options.js';
+import type { Recipe } from './recipe.js';
+import type { Row } from './result-reader.js';
+import { mappedRecipe } from './stages.js';
 
-export type Row = Record<string, unknown>;
+type Expressions = Expression | readonly Expression[];
+type AnyCursor = CursorEnds<unknown>;
 
-export interface ColumnInfo {
-  readonly name: string;
-  /** As DESCRIBE gives it. */
-  readonly type: string;
+/** The rows of a cursor, for a query of this handle. */
+export function recipeOf(cursor: unknown, engine: Engine): Recipe {
+  if (cursor instanceof CursorEnds && cursor.engine === engine) return cursor.remainder();
+  throw new SluiceError('INVALID_OPTION', 'a cursor of the same handle is needed here', {
+    hint: 'db.from makes one of an array, or of a cursor of another handle.',
+  });
 }
 
-const DEFAULT_BATCH_ROWS = 1024;
-
-function checkCount(method: string, count: number, least = 0): void {
-  if (!(Number.isSafeInteger(count) || count === Number.POSITIVE_INFINITY) || count < least) {
-    throw new SluiceError('INVALID_OPTION', `${method} takes a whole number from ${least}, not ${count}`);
-  }
+function atLeastOne(operator: string, given: readonly Expressions[]): Expression[] {
+  const expressions = given.flat();
+  if (expressions.length === 0) throw new SluiceError('INVALID_OPTION', `${operator} needs at least one expression`);
+  return expressions;
 }
 
-/** Rows that are read once, from front to back. Nothing runs until the first of them is asked for. */
-export class Cursor<T = Row> implements AsyncIterable<T> {
-  private reader: ResultReader | undefined;
-  private isClosed = false;
-  private lastCall: Promise<unknown> = Promise.resolve();
-
-  /** @internal */
-  constructor(
-    private readonly engine: Engine,
-    private readonly task: Task,
-    private readonly options: QueryOptions,
-  ) {}
-
+/**
+ * Rows that are read once, from front to back. Nothing runs until the first of them is asked for. An operator gives a
+ * new cursor; on a cursor that has been read from, it takes the rows that are left.
+ * @example const page = await db.file('sales.csv').where('amount > 100').sortx('amount DESC').fetch(20);
+ */
+export class Cursor<T = Row> extends CursorEnds<T> {
   /**
-   * Exactly `count` rows unless the data ends; without a count, all that are left. At the end, `[]`.
-   * @example const page = await cursor.fetch(100);
+   * The rows that meet a condition. A function gets each row once, as an object, and may be async.
+   * @example cursor.where(sql`status = ${status}`).where((row) => allowed.has(row.ip));
    */
-  async fetch(count = Number.POSITIVE_INFINITY): Promise<T[]> {
-    checkCount('fetch', count);
-    return (await this.inTurn((reader) => reader.fetch(count), [])) as T[];
+  where(condition: Expression | ((row: T) => unknown)): Cursor<T> {
+    if (typeof condition !== 'function')
+      return this.derived((binding, [input]) => bindWhere(binding, input, condition));
+    const recipe = filteredRecipe(this.engine, this.remainder(), this.options, condition as (row: Row) => unknown);
+    return new Cursor(this.engine, recipe, this.options);
   }
 
   /**
-   * Passes over rows without decoding them, and tells how many there were.
-   * @example await cursor.skip(50_000);
+   * These columns and no others.
+   * @example cursor.select('id', 'price * quantity AS total');
    */
-  async skip(count = Number.POSITIVE_INFINITY): Promise<number> {
-    checkCount('skip', count);
-    return count === 0 ? 0 : this.inTurn((reader) => reader.skip(count), 0);
+  select<R = Row>(...expressions: readonly Expressions[]): Cursor<R> {
+    const items = atLeastOne('select', expressions);
+    return this.derived((binding, [input]) => bindColumns(binding, input, items));
   }
 
   /**
-   * The rows in arrays of `size`; the last may be shorter. Leaving the loop closes the cursor.
-   * @example for await (const rows of cursor.batches(10_000)) send(rows);
+   * All the columns and some more. One whose AS names an existing column replaces it.
+   * @example cursor.derive('price * quantity AS total', 'upper(name) AS name');
    */
-  async *batches(size = DEFAULT_BATCH_ROWS): AsyncGenerator<T[]> {
-    checkCount('batches', size, 1);
-    try {
-      for (let rows = await this.fetch(size); rows.length > 0; rows = await this.fetch(size)) yield rows;
-    } finally {
-      await this.close();
-    }
-  }
-
-  async *[Symbol.asyncIterator](): AsyncGenerator<T> {
-    for await (const rows of this.batches()) yield* rows;
+  derive<R = T & Row>(...expressions: readonly Expressions[]): Cursor<R> {
+    const items = atLeastOne('derive', expressions);
+    return this.derived((binding, [input]) => bindDerive(binding, input, items));
   }
 
   /**
-   * The names and types of the columns.
-   * @example const names = (await cursor.columns()).map((column) => column.name);
+   * Gives the rows a table name, to tell columns of one name apart after a join.
+   * @example people.as('a').join(people.as('b'), { on: 'city' }).select('a.name', 'b.name AS neighbour');
    */
-  async columns(): Promise<ColumnInfo[]> {
-    const columns =
-      this.reader?.columns ?? (await this.newQuery().complete(async (attempt) => columnsOf(await this.task(attempt))));
-    const names = uniqueNames(columns.map(({ name }) => name));
-    return columns.map(({ name, type }, i) => ({
-      name: this.options.rowMode === 'array' ? name : names[i],
-      type: typeName(type),
-    }));
+  as(name: string): Cursor<T> {
+    return this.derived((_, [input]) => bindAlias(input, String(name)));
   }
 
   /**
-   * The cursor operators that would run, one a line.
-   * @example console.log(await cursor.explain());
+   * The first rows. The input is read no further than it must be.
+   * @example cursor.limit(10);
    */
-  explain(): Promise<string> {
-    return this.newQuery().complete(async (attempt) =>
-      (await explainPlan(attempt, await this.task(attempt), false)).join('\n'),
-    );
+  limit(count: number): Cursor<T> {
+    checkCount('limit', count);
+    return this.derived((_, [input]) => bindLimit(input, count));
   }
 
   /**
-   * Writes the rows to a file, and tells how many. The file is replaced only when all are written.
-   * @example await cursor.export('report.csv.gz');
+   * The rows that a function makes of each `size` rows; the last batch may be shorter. It may be async, and may give
+   * any number of rows. A column that keeps its name keeps its type, where the values still fit it.
+   * @example cursor.mapBatches(1000, (rows) => rows.map((row) => ({ ...row, country: lookUp(row.ip) })));
    */
-  async export(path: string, options: ExportOptions = {}): Promise<number> {
-    const target = { ...exportOptions(path, options), numbers: this.options.numbers };
-    return this.newQuery().complete(async (attempt) => exportFile(attempt, await this.task(attempt), target));
-  }
-
-  /** @internal The rows as text, in pieces that are valid until the next is asked for. */
-  text(format: TextFormatName): AsyncGenerator<Uint8Array> {
-    return this.newQuery().run(
-      irrevocableText(this.task, { format: checkFormat(format), numbers: this.options.numbers }),
-    );
+  mapBatches<R = Row>(size: number, map: (rows: T[]) => Iterable<R> | Promise<Iterable<R>>): Cursor<R> {
+    checkCount('mapBatches', size, 1);
+    if (typeof map !== 'function') throw new SluiceError('INVALID_OPTION', 'mapBatches takes a size and a function');
+    const recipe = mappedRecipe(this.engine, this.remainder(), this.options, size, (rows) => map(rows as T[]));
+    return new Cursor(this.engine, recipe, this.options);
   }
 
   /**
-   * Stops the query and frees what it holds. It also happens at the end, on an error, and on leaving a `for await`.
-   * @example await cursor.close();
+   * Sorts, on disk where memory is short. Equal rows keep their order, and NULLs come last unless a key says otherwise.
+   * @example cursor.sortx('amount DESC', 'day NULLS FIRST');
    */
-  async close(): Promise<void> {
-    this.isClosed = true;
-    await this.reader?.close();
+  sortx(...keys: readonly Expressions[]): Cursor<T> {
+    const order = atLeastOne('sortx', keys);
+    return this.derived((binding, [input]) => bindSort(binding, input, order));
   }
 
-  private newQuery(): Query {
-    return new Query(this.engine, this.options);
+  /**
+   * The first `count` rows in the order of the keys, without sorting the others.
+   * @example cursor.top(10, 'amount DESC', 'id');
+   */
+  top(count: number, ...keys: readonly Expressions[]): Cursor<T> {
+    checkCount('top', count);
+    return this.sortx(atLeastOne('top', keys)).limit(count);
   }
 
-  /** Calls run one after another, however they are awaited. */
-  private inTurn<R>(action: (reader: ResultReader) => Promise<R>, atEnd: R): Promise<R> {
-    const call = this.lastCall.then(async () => {
-      if (this.isClosed) return atEnd;
-      this.reader ??= new ResultReader(this.newQuery(), this.task, this.options);
-      try {
-        return await action(this.reader);
-      } catch (error) {
-        await this.close();
-        throw error;
-      }
-    });
-    this.lastCall = call.catch(() => {});
-    return call;
+  /**
+   * Merges cursors that are each ordered by the keys, and fails if one is not. Columns match as in `conjx`.
+   * @example monday.mergex([tuesday, wednesday], ['user', 'time DESC']);
+   */
+  mergex(others: AnyCursor | readonly AnyCursor[], keys: Expressions): Cursor<T> {
+    const order = atLeastOne('mergex', [keys ?? []]);
+    return this.derived((binding, inputs) => bindUnion(binding, inputs, order), [others].flat());
+  }
+
+  /**
+   * One row for each value of the keys, ordered by them. With no keys, one row for all.
+   * @example cursor.groups(['region', 'year(day) AS year'], { orders: 'count(*)', total: 'sum(amount)' });
+   */
+  groups<R = Row>(keys: Expressions, aggregates: Readonly<Record<string, Expression>> = {}): Cursor<R> {
+    const list = [keys].flat();
+    if (Object.getPrototypeOf(aggregates ?? 0) !== Object.prototype)
+      throw new SluiceError('INVALID_OPTION', "groups takes its aggregates by name, as in { pv: 'count(*)' }");
+    atLeastOne('groups', [list, Object.values(aggregates)]);
+    return this.derived((binding, [input]) => bindGroups(binding, input, list, aggregates));
+  }
+
+  /**
+   * The different rows, or the different values of some expressions, in no set order.
+   * @example cursor.distinct('country', 'city');
+   */
+  distinct<R = T>(...expressions: readonly Expressions[]): Cursor<R> {
+    return this.derived((binding, [input]) => bindDistinct(binding, input, expressions.flat()));
+  }
+
+  /**
+   * Joins two cursors that are both ordered by the keys, in a single pass, and fails if one is not.
+   * @example orders.sortx('user').joinx(users, { on: { left: 'user', right: 'id' } });
+   */
+  joinx<R = Row>(other: AnyCursor, options: JoinOptions): Cursor<R> {
+    const { type, pairs } = checkJoinOptions(options);
+    return this.derived((binding, inputs) => bindJoin(binding, inputs, { type, method: 'merge' }, pairs), [other]);
+  }
+
+  /**
+   * Joins through a hash table of the other cursor. The rows of this one keep their order.
+   * @example orders.join(db.file('states.csv'), { on: 'state', type: 'left' });
+   */
+  join<R = Row>(other: AnyCursor, options: JoinOptions): Cursor<R> {
+    const { type, pairs } = checkJoinOptions(options);
+    return this.derived((binding, inputs) => bindJoin(binding, inputs, { type, method: 'lookup' }, pairs), [other]);
+  }
+
+  /**
+   * Puts the Nth row of the other cursor beside the Nth of this one. The shorter is filled with NULLs.
+   * @example db.file('questions.txt').pjoin(db.file('answers.txt'));
+   */
+  pjoin<R = Row>(other: AnyCursor): Cursor<R> {
+    return this.derived((_, inputs) => bindPositionJoin(inputs), [other]);
+  }
+
+  /**
+   * These rows, then those of each other cursor. Columns match by name if the names are the same, and else by position.
+   * @example january.conjx(february, march);
+   */
+  conjx(...others: readonly (AnyCursor | readonly AnyCursor[])[]): Cursor<T> {
+    return this.derived((binding, inputs) => bindUnion(binding, inputs), others.flat());
+  }
+
+  private derived<R>(bind: (binding: Binding, inputs: Bound[]) => Bound, others: readonly AnyCursor[] = []): Cursor<R> {
+    const cursors = [this, ...others];
+    const inputs = cursors.map((cursor) => recipeOf(cursor, this.engine));
+    const recipe: Recipe = {
+      view: (binding) =>
+        bind(
+          binding,
+          inputs.map(({ view }) => view(binding)),
+        ),
+      sources: [...new Set(inputs.flatMap(({ sources }) => sources))],
+    };
+    const signals = [...new Set(cursors.flatMap(({ options }) => options.signal ?? []))];
+    const signal = signals.length > 1 ? AbortSignal.any(signals) : signals[0];
+    return new Cursor(this.engine, recipe, { ...this.options, signal });
   }
 }

@@ -4,6 +4,7 @@ import { Pool } from '../exec/scheduling/pool.js';
 import { SluiceError } from '../values/errors.js';
 import { checkZone } from '../values/time/zones.js';
 import { Files } from './files.js';
+import type { Closable } from './lazy-source.js';
 import { LocalTables } from './local-tables.js';
 import { type InternalOptions, resolveOptions } from './options.js';
 import type { Query } from './query.js';
@@ -15,6 +16,7 @@ export class Engine {
   readonly files: Files;
   readonly tables: LocalTables;
   readonly queries = new Set<Query>();
+  readonly sources = new Set<Closable>();
   private isClosed = false;
 
   constructor(readonly options: InternalOptions) {
@@ -42,6 +44,7 @@ export class Engine {
     await Promise.all(
       [...this.queries].map((query) => query.close(new SluiceError('CLOSED', 'the handle was closed'))),
     );
+    await Promise.allSettled([...this.sources].map((source) => source.close()));
     this.files.close();
     this.tables.close();
     await this.environment.pool.close();

@@ -1,14 +1,21 @@
+import type { SpooledTable } from '../drivers/memory/row-spool.js';
 import { FileWriter } from '../drivers/output/file-writer.js';
 import { planText, TEXT_FORMATS, type TextFormatName, type TextOutput } from '../drivers/output/text-formats.js';
 import { Restart } from '../exec/execution.js';
 import type { Parcel } from '../exec/pipeline.js';
-import { columnsOf, type Relation } from '../plan/relations.js';
+import type { Column } from '../plan/expressions.js';
+import { columnsOf, limit, type Relation } from '../plan/relations.js';
 import { containsNode } from '../plan/traversal.js';
 import { quoted, SluiceError } from '../values/errors.js';
 import { uniqueNames } from '../values/names.js';
 import { checkOptionNames, type QueryOptions } from './options.js';
 import type { Attempt } from './query.js';
+import { checkResumable } from './result-reader.js';
 
+/**
+ * How rows are written as text.
+ * @example await cursor.export('report.dat', { format: 'csv', delimiter: ';', header: false });
+ */
 export interface ExportOptions {
   /** By default from the path's extension. */
   readonly format?: TextFormatName;
@@ -35,12 +42,23 @@ const EXTENSIONS: Readonly<Record<string, TextFormatName>> = {
   ndjson: 'jsonl',
 };
 
-export function checkFormat(format: unknown): TextFormatName {
+function checkFormat(format: unknown): TextFormatName {
   const known = TEXT_FORMATS.find((name) => name === String(format).toLowerCase());
   if (known) return known;
   throw new SluiceError('INVALID_OPTION', `there is no output format ${quoted(String(format))}`, {
     hint: `The formats are ${TEXT_FORMATS.join(', ')}.`,
   });
+}
+
+export function textOptions(format: unknown, options: Pick<ExportOptions, 'delimiter' | 'header'>): TextOutput {
+  checkOptionNames(options, ['delimiter', 'header']);
+  const delimiter = options.delimiter === '\\t' ? '\t' : options.delimiter;
+  if (delimiter !== undefined && !/^[\t -!#-~]$/.test(delimiter))
+    throw new SluiceError(
+      'INVALID_OPTION',
+      `the delimiter must be one ASCII character, not ${quoted(String(delimiter))}`,
+    );
+  return { format: checkFormat(format), delimiter, header: options.header };
 }
 
 export function exportOptions(path: unknown, options: ExportOptions): Export {
@@ -51,17 +69,11 @@ export function exportOptions(path: unknown, options: ExportOptions): Export {
   const {
     format = EXTENSIONS[extension?.toLowerCase()] ?? extension ?? 'csv',
     compression = gz ? 'gzip' : 'none',
-    header,
+    ...others
   } = options;
-  const delimiter = options.delimiter === '\\t' ? '\t' : options.delimiter;
-  if (delimiter !== undefined && !/^[\t -!#-~]$/.test(delimiter))
-    throw new SluiceError(
-      'INVALID_OPTION',
-      `the delimiter must be one ASCII character, not ${quoted(String(delimiter))}`,
-    );
   if (compression !== 'gzip' && compression !== 'none')
     throw new SluiceError('INVALID_OPTION', `compression must be gzip or none, not ${quoted(String(compression))}`);
-  return { path, format: checkFormat(format), delimiter, header, isGzip: compression === 'gzip' };
+  return { path, ...textOptions(format, others), isGzip: compression === 'gzip' };
 }
 
 /** The result as text, in pieces that are valid until the next is asked for. */
@@ -69,6 +81,8 @@ async function* textPieces(
   attempt: Attempt,
   plan: Relation,
   output: TextOutput & Pick<QueryOptions, 'numbers'>,
+  /** For a text that has begun: how many rows it has. */
+  offset?: number,
 ): AsyncGenerator<Parcel> {
   const columns = columnsOf(plan);
   const { wideColumns } = attempt.query;
@@ -79,9 +93,9 @@ async function* textPieces(
   );
   const { format, delimiter, header } = output;
   const { head, sink, firstSkip, tail } = planText({ format, delimiter, header, columns, wide });
-  const { operation, stream } = await attempt.open(plan);
-  yield { data: head, length: head.length, rows: 0 };
-  let skip = firstSkip;
+  const { operation, stream } = await attempt.open(offset ? limit(plan, Number.POSITIVE_INFINITY, offset) : plan);
+  if (offset === undefined) yield { data: head, length: head.length, rows: 0 };
+  let skip = offset ? 0 : firstSkip;
   try {
     for await (const { data, length, rows } of operation.outputs<Parcel>(stream, sink)) {
       yield { data: data.subarray(skip, length), length: length - skip, rows };
@@ -96,52 +110,67 @@ async function* textPieces(
 }
 
 /** Tells how many rows were written. */
-export async function exportFile(attempt: Attempt, relation: Relation, target: Export): Promise<number> {
-  const plan = attempt.plan(relation);
+export async function exportFile(attempt: Attempt, plan: Relation, target: Export): Promise<number> {
   const file = await FileWriter.open(target.path, target.isGzip);
-  let written = 0;
+  const { query } = attempt;
+  let hasWritten = false;
+  query.rowsSent = 0;
   try {
     if (!file.canStartAgain) await attempt.confirmTypes(plan);
     for await (const { data, rows } of textPieces(attempt, plan, target)) {
+      hasWritten = true;
       await file.write(data);
-      written += rows;
+      query.rowsSent += rows;
     }
-    attempt.query.throwIfStopped();
+    query.throwIfStopped();
     await file.commit();
+  } catch (error) {
+    if (!(error instanceof Restart && hasWritten && !file.canStartAgain)) throw error;
+    throw new SluiceError(
+      'TYPE_CHANGED',
+      `a late row changes the columns, but rows have been written to ${target.path}`,
+    );
   } finally {
     await file.close();
   }
-  return written;
+  return query.rowsSent;
 }
 
 const HELD_BYTES = 4 << 20;
 const HELD_BYTES_UNDER_LIMIT = 32 << 20;
+const HELD_MILLISECONDS_IF_LIVE = 500;
 
 /**
  * The result as text for a reader that cannot give it back. The first megabytes are held, since most results end there;
- * before more than that leaves, the types are checked against all the rows.
+ * before more than that leaves, the types are checked against all the rows of the files.
+ * Rows from JavaScript cannot be checked ahead, so after a restart the text goes on where it was.
  */
 export function irrevocableText(
   task: (attempt: Attempt) => Promise<Relation>,
   output: TextOutput & Pick<QueryOptions, 'numbers'>,
 ): (attempt: Attempt) => AsyncGenerator<Uint8Array> {
-  let hasBegun = false;
+  let sent: { readonly columns: readonly Column[]; rows: number } | undefined;
   return async function* (attempt) {
-    if (hasBegun) throw attempt.conflict ?? new SluiceError('IO', 'a file changed while it was being read');
-    const plan = attempt.plan(await task(attempt));
+    const plan = await attempt.begin(task, sent !== undefined);
     if (columnsOf(plan).length === 0) return;
+    if (sent) checkResumable(plan, sent.columns, false);
     const held: Uint8Array[] = [];
     let room = containsNode(plan, (node) => node.kind === 'limit') ? HELD_BYTES_UNDER_LIMIT : HELD_BYTES;
-    for await (const { data } of textPieces(attempt, plan, output)) {
-      if (!hasBegun && data.length > room) {
+    const isLive = containsNode(plan, (node) => node.kind === 'scan' && (node.table as SpooledTable).isOpenEnded);
+    const deadline = isLive ? performance.now() + HELD_MILLISECONDS_IF_LIVE : Number.POSITIVE_INFINITY;
+    attempt.query.rowsSent = sent?.rows ?? 0;
+    for await (const { data, rows } of textPieces(attempt, plan, output, sent?.rows)) {
+      if (!sent && (data.length > room || performance.now() > deadline)) {
         await attempt.confirmTypes(plan);
-        hasBegun = true;
+        sent = { columns: columnsOf(plan), rows: 0 };
         yield* held.splice(0);
       }
       room -= data.length;
-      if (hasBegun) yield data;
+      attempt.query.rowsSent += rows;
+      if (sent) sent.rows = attempt.query.rowsSent;
+      if (sent) yield data;
       else held.push(Buffer.from(data));
     }
-    if (!hasBegun) yield Buffer.concat(held);
+    if (!sent) yield Buffer.concat(held);
   };
 }

@@ -1,6 +1,12 @@
 export type { Parameters } from '../translate/binding/binder.js';
+export type { Expression, Sql } from '../translate/cursors/fragment.js';
 export { type ErrorCode, SluiceError } from '../values/errors.js';
-export { type ColumnInfo, Cursor, type Row } from './cursor.js';
+export { Cursor } from './cursor.js';
+export type { ColumnInfo, CursorStats } from './cursor-ends.js';
 export { Database, open } from './database.js';
 export type { ExportOptions } from './export.js';
+export type { JoinOptions } from './join-options.js';
 export type { OpenOptions, QueryOptions } from './options.js';
+export type { Row } from './result-reader.js';
+export type { FileOptions, FromOptions } from './sources.js';
+export { sql } from './sql.js';

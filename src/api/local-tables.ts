@@ -121,6 +121,8 @@ export interface Entry {
   readonly name: string;
   readonly kind: 'table' | 'view';
   readonly content: LocalTable | View;
+  /** For a view that holds something, when it is dropped or replaced. */
+  readonly release?: () => void;
 }
 
 /** The tables and views that live as long as the handle. */
@@ -140,11 +142,12 @@ export class LocalTables {
     return content instanceof LocalTable ? content.table() : content;
   }
 
-  defineView(name: readonly string[], view: View, replaces: boolean): void {
+  defineView(name: readonly string[], view: View, replaces: boolean, release?: () => void): void {
     const existing = this.find(name);
     if (existing && !(replaces && existing.kind === 'view')) throw alreadyThere(existing);
     if (existing) this.entries.delete(existing.name);
-    this.entries.set(ownName(name), { name: ownName(name), kind: 'view', content: view });
+    existing?.release?.();
+    this.entries.set(ownName(name), { name: ownName(name), kind: 'view', content: view, release });
   }
 
   async createTable(attempt: Attempt, definition: CreateTable): Promise<number | undefined> {
@@ -182,7 +185,8 @@ export class LocalTables {
         hint: suggestion(name.join('.'), [...this.entries.keys()]),
       });
     });
-    for (const { name, content } of entries) {
+    for (const { name, content, release } of entries) {
+      release?.();
       this.entries.delete(name);
       if (content instanceof LocalTable) this.dropped.push(content);
     }
@@ -194,7 +198,10 @@ export class LocalTables {
   }
 
   close(): void {
-    for (const { content } of this.entries.values()) if (content instanceof LocalTable) content.release();
+    for (const { content, release } of this.entries.values()) {
+      if (content instanceof LocalTable) content.release();
+      release?.();
+    }
     this.entries.clear();
     this.releaseDropped();
   }

@@ -3,6 +3,10 @@ import type { Tuning } from '../exec/execution.js';
 import { quoted, SluiceError } from '../values/errors.js';
 import { suggestion } from '../values/names.js';
 
+/**
+ * What a handle may use.
+ * @example await open({ memory: '512MB', threads: 2 });
+ */
 export interface OpenOptions {
   /** What all running queries of the handle may hold together, such as `'512MB'`. Beyond it they spill. By default a quarter of the machine's or container's memory. */
   readonly memory?: string | number;
@@ -25,6 +29,10 @@ export interface InternalOptions extends OpenOptions {
   readonly unoptimized?: boolean;
 }
 
+/**
+ * For one query or cursor. A derived cursor has those of the one it comes from.
+ * @example await db.query('SELECT * FROM t', [], { signal, timeout: '5s', numbers: 'bigint' });
+ */
 export interface QueryOptions {
   /** Stops the query. */
   readonly signal?: AbortSignal;
@@ -86,6 +94,31 @@ export function checkOptionNames(options: object, known: readonly string[], unli
     throw new SluiceError('INVALID_OPTION', `there is no option ${quoted(unknown)}`, {
       hint: suggestion(unknown, known, 'The options are'),
     });
+}
+
+export function checkQueryOptions(options: QueryOptions): QueryOptions {
+  checkOptionNames(options, ['signal', 'timeout', 'rowMode', 'numbers', 'asText']);
+  const choices = { rowMode: ['object', 'array'], numbers: ['string', 'bigint'] };
+  for (const name of ['rowMode', 'numbers'] as const) {
+    const value = options[name];
+    if (value !== undefined && !choices[name].includes(value))
+      throw new SluiceError(
+        'INVALID_OPTION',
+        `${name} must be ${choices[name].join(' or ')}, not ${quoted(String(value))}`,
+      );
+  }
+  return options;
+}
+
+/** The options of the query, and the others. */
+export function splitOptions<T extends QueryOptions>(options: T): [QueryOptions, Omit<T, keyof QueryOptions>] {
+  const { signal, timeout, rowMode, numbers, asText, ...others } = options;
+  return [checkQueryOptions({ signal, timeout, rowMode, numbers, asText }), others];
+}
+
+export function checkCount(method: string, count: number, least = 0): void {
+  if (!(Number.isSafeInteger(count) || count === Number.POSITIVE_INFINITY) || count < least)
+    throw new SluiceError('INVALID_OPTION', `${method} takes a whole number from ${least}, not ${count}`);
 }
 
 export function resolveOptions(options: InternalOptions): {

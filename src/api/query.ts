@@ -5,8 +5,9 @@ import { Executor } from '../exec/executor.js';
 import type { Operation, ReadableTable } from '../exec/operation.js';
 import type { Stream } from '../exec/pipeline.js';
 import type { Table } from '../plan/catalog.js';
+import type { Column } from '../plan/expressions.js';
 import { optimize } from '../plan/optimizer.js';
-import type { Relation, Scan } from '../plan/relations.js';
+import { columnsOf, type Relation, type Scan } from '../plan/relations.js';
 import { containsNode, referencedColumns } from '../plan/traversal.js';
 import { TypeMismatch, Typer } from '../plan/typing.js';
 import { type Binding, type Catalog, Pending, type View } from '../translate/binding/binder.js';
@@ -15,6 +16,7 @@ import type { Settings } from '../values/descriptors.js';
 import { SluiceError } from '../values/errors.js';
 import type { Engine } from './engine.js';
 import { STDIN } from './files.js';
+import type { LazySource } from './lazy-source.js';
 import { milliseconds, type QueryOptions } from './options.js';
 
 /** One try at a statement: what it is bound with, and what runs it. */
@@ -24,10 +26,21 @@ export class Attempt {
   constructor(
     readonly query: Query,
     readonly execution: Execution,
-    /** Set where rows that earlier attempts gave would now be different. */
-    readonly conflict: SluiceError | undefined,
   ) {
     this.binding = { catalog: query, typer: new Typer(execution.settings), fields: new Map(), openViews: new Set() };
+  }
+
+  /** Binds and plans. A reader that has been given rows is refused where those would now be different. */
+  async begin(task: (attempt: Attempt) => Promise<Relation>, hasGivenRows: boolean): Promise<Relation> {
+    const { conflicts } = this.query;
+    if (!hasGivenRows) conflicts.length = 0;
+    const earlier = [...conflicts];
+    const relation = await task(this).finally(() => {
+      const [conflict] = earlier.flatMap((check) => check() ?? []);
+      if (conflict) throw conflict;
+    });
+    this.query.columns = columnsOf(relation);
+    return this.plan(relation);
   }
 
   plan(relation: Relation): Relation {
@@ -40,10 +53,11 @@ export class Attempt {
   }
 
   /** Makes sure that no value past a sample can start the plan again: for output that cannot be taken back. */
-  async confirmTypes(plan: Relation): Promise<void> {
+  async confirmTypes(plan: Relation, mostRows = Number.POSITIVE_INFINITY): Promise<void> {
     const scans: Scan[] = [];
     containsNode(plan, (node) => node.kind === 'scan' && scans.push(node) < 0);
-    for (const { table, fields } of scans) await (table as ReadableTable).confirmTypes?.(fields, this.execution);
+    for (const { table, fields } of scans)
+      if (table.estimatedRows <= mostRows) await (table as ReadableTable).confirmTypes?.(fields, this.execution);
   }
 }
 
@@ -57,13 +71,24 @@ export class Query implements Catalog {
   isTimed = false;
   /** By COPY, INSERT or CREATE TABLE AS. */
   rowsWritten: number | undefined;
+  /** Those of its result, as the last attempt had them. */
+  columns: readonly Column[] | undefined;
+  /** How many rows have been made into text. */
+  rowsSent = 0;
   /** The result columns that turned out to need strings of digits in JSON. */
   readonly wideColumns = new Set<string>();
+  /** Each gives an error if rows that an earlier attempt gave would now be different. */
+  readonly conflicts: (() => SluiceError | undefined)[] = [];
+  /** What it reads besides files and tables. */
+  readonly inputs = new Set<LazySource>();
+  private readonly startedAt = performance.now();
+  private endedAt: number | undefined;
+  private closing: Promise<void> | undefined;
   /** Each file is looked at once, so that all its scans and attempts agree. */
   private readonly sources = new Map<string, TextSource | undefined>();
   private readonly notices = new Set<string>();
   private readonly stopped = new AbortController();
-  private readonly cleanups: (() => void)[] = [];
+  private readonly cleanups: (() => unknown)[] = [];
   private execution: Execution | undefined;
 
   constructor(
@@ -90,17 +115,17 @@ export class Query implements Catalog {
 
   /** Runs `body`, and runs it again from the start whenever a table turns out to be other than it seemed. Then it closes. */
   async *run<T>(body: (attempt: Attempt) => AsyncIterable<T>): AsyncGenerator<T> {
-    let conflict: SluiceError | undefined;
     let prepare: Restart['prepare'] | undefined;
     try {
       for (let attempts = 0; attempts < MOST_ATTEMPTS; attempts++) {
-        const attempt = new Attempt(this, await this.newExecution(), conflict);
+        const attempt = new Attempt(this, await this.newExecution());
         try {
           if (!prepare) {
             yield* body(attempt);
             return;
           }
-          conflict = (await prepare(attempt.execution)) ?? conflict;
+          const conflict = await prepare(attempt.execution);
+          this.conflicts.push(() => conflict);
           prepare = undefined;
         } catch (error) {
           prepare = await this.recover(error, attempt);
@@ -127,12 +152,35 @@ export class Query implements Catalog {
   }
 
   /** Stops the work. Whoever waits for it gets `reason`. */
-  async close(reason: unknown = new SluiceError('CLOSED', 'the query was closed')): Promise<void> {
+  close(reason: unknown = new SluiceError('CLOSED', 'the query was closed')): Promise<void> {
     this.stopped.abort(reason);
-    for (const cleanup of this.cleanups.splice(0)) cleanup();
-    await this.execution?.close(reason);
-    this.engine.queries.delete(this);
-    if (this.engine.queries.size === 0) this.engine.tables.releaseDropped();
+    this.endedAt ??= performance.now();
+    this.closing ??= (async () => {
+      await this.execution?.close(reason);
+      // What a generator throws as it is ended must not hide the query's own outcome.
+      while (this.cleanups.length > 0) await Promise.allSettled([this.cleanups.pop()?.()]);
+      this.engine.queries.delete(this);
+      if (this.engine.queries.size === 0) this.engine.tables.releaseDropped();
+    })();
+    return this.closing;
+  }
+
+  onClose(action: () => Promise<void>): void {
+    if (this.closing) void Promise.allSettled([this.closing.then(action)]);
+    else this.cleanups.push(action);
+  }
+
+  get milliseconds(): number {
+    return (this.endedAt ?? performance.now()) - this.startedAt;
+  }
+
+  /** Its own statistics, with those of the queries that feed it. */
+  totals(): Statistics {
+    const queries = new Set<Query>([this]);
+    for (const { inputs } of queries) for (const { feeder } of inputs) if (feeder) queries.add(feeder);
+    const sum = (key: keyof Statistics): number =>
+      [...queries].reduce((total, each) => total + each.statistics[key], 0);
+    return { bytesRead: sum('bytesRead'), bytesToRead: sum('bytesToRead'), bytesSpilled: sum('bytesSpilled') };
   }
 
   lookup(name: readonly string[]): Table | View | undefined {
@@ -172,6 +220,7 @@ export class Query implements Catalog {
 
   /** Gives what must be done before the next attempt, or throws if there is to be none. */
   private async recover(error: unknown, attempt: Attempt): Promise<Restart['prepare'] | undefined> {
+    if (error instanceof Pending) error.ready.catch(() => {});
     this.throwIfStopped();
     if (error instanceof Restart) return error.prepare;
     if (error instanceof Pending) {
@@ -208,6 +257,7 @@ export class Query implements Catalog {
     return new Promise((resolve, reject) => {
       const stop = (): void => reject(signal.reason);
       signal.addEventListener('abort', stop);
+      if (signal.aborted) stop();
       promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
     });
   }

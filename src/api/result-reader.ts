@@ -1,12 +1,26 @@
 import { parcelsOf, skipAtSource, sliceParcel } from '../exec/operators/parcels.js';
 import type { Parcel } from '../exec/pipeline.js';
+import type { TableField } from '../plan/catalog.js';
 import { type Column, isVolatile } from '../plan/expressions.js';
 import { columnsOf, type Relation } from '../plan/relations.js';
 import { containsNode, exprsOf } from '../plan/traversal.js';
+import { quoted, SluiceError } from '../values/errors.js';
 import type { QueryOptions } from './options.js';
 import type { Attempt, Query } from './query.js';
 import { RowBuilder } from './row-builder.js';
 import type { Task } from './statements.js';
+
+/**
+ * A row as an object.
+ * @example const [first]: Row[] = await db.query('SELECT 1 AS one');
+ */
+export type Row = Record<string, unknown>;
+
+/** Who gets the rows: a cursor's caller bit by bit, a caller all at once, or a function inside a cursor. */
+type Audience = 'cursor' | 'all at once' | 'function';
+
+/** Checking this many rows of a file before a function sees any costs no noticeable time, and rules out a late error. */
+const MOST_ROWS_CONFIRMED_FOR_FUNCTION = 1_000_000;
 
 /** An attempt has begun: what earlier ones gave and was not handed out is void. */
 interface Beginning {
@@ -24,6 +38,18 @@ function isRepeatable(plan: Relation): boolean {
   return !containsNode(plan, (node) => exprsOf(node).some(isVolatile) || (mayRestartLate && node.kind === 'aggregate'));
 }
 
+/** Refuses to go on after rows were handed out, unless the new plan gives the same ones and any new column comes last. */
+export function checkResumable(plan: Relation, before: readonly Column[], allowsNewColumns: boolean): void {
+  const columns = columnsOf(plan);
+  const moved = columns.find(({ name }, i) => (i < before.length ? name !== before[i].name : !allowsNewColumns));
+  if (!moved && isRepeatable(plan)) return;
+  const cause = moved ? `adds the column ${quoted(moved.name)}` : 'changes a type';
+  throw new SluiceError('TYPE_CHANGED', `a late row ${cause}, but rows have been handed out already`, {
+    column: moved?.name,
+    hint: 'Name the columns in the option types, or fetch all the rows in one call.',
+  });
+}
+
 /** A statement's rows, forward only. If the query must start again, it goes on after the rows that were handed out. */
 export class ResultReader {
   columns: readonly Column[] = [];
@@ -31,7 +57,9 @@ export class ResultReader {
   position = 0;
   hasEnded = false;
   private readonly events: AsyncGenerator<Beginning | Parcel>;
-  private readonly wide: boolean[] = [];
+  /** Which of the columns that rows are built of are strings of digits. */
+  private wide: boolean[] = [];
+  private unwanted = 0;
   private builder: RowBuilder | undefined;
   /** The rest of the last parcel, and the number of its first row. */
   private parcel: Parcel | undefined;
@@ -43,19 +71,31 @@ export class ResultReader {
     readonly query: Query,
     task: Task,
     private readonly options: QueryOptions,
-    /** One that hands out everything at once need not go by the sample to choose between numbers and strings. */
-    private readonly readsAll = false,
+    private readonly audience: Audience = 'cursor',
   ) {
     this.events = query.run((attempt) => this.attempt(attempt, task));
   }
 
-  async fetch(count: number): Promise<unknown[]> {
+  get fields(): TableField[] {
+    return this.columns.map(({ name, type }, i) => ({ name, type, isWide: this.wide[i - this.unwanted] }));
+  }
+
+  /** The rows leave out the first `unwanted` columns, which must be as many in every call. */
+  async fetch(count: number, unwanted = 0): Promise<unknown[]> {
+    this.wide.splice(0, unwanted - this.unwanted);
+    this.unwanted = unwanted;
     let rows: unknown[] = [];
     const onRestart = (): void => {
       rows = [];
     };
     while (rows.length < count && (await this.arrive(() => this.position + rows.length, onRestart))) {
-      this.builder ??= new RowBuilder(this.columns, this.wide, this.options, this.query.settings);
+      this.builder ??= new RowBuilder(
+        this.columns.slice(unwanted),
+        this.wide,
+        this.options,
+        this.query.settings,
+        this.columns.slice(0, unwanted).map(({ type }) => type),
+      );
       const parcel = this.parcel as Parcel;
       if (!this.hasHandedOut && rows.length === 0 && count < parcel.rows) this.builder.inspect(parcel);
       this.builder.build(this.take(count - rows.length), rows, !this.hasHandedOut);
@@ -83,9 +123,9 @@ export class ResultReader {
     return parcel;
   }
 
-  /** Whether there is another row. Without one, the query has closed. */
-  hasMore(): Promise<boolean> {
-    return this.arrive(() => this.position);
+  /** As `nextParcel`, but the rows stay. */
+  async peek(): Promise<Parcel | undefined> {
+    return (await this.arrive(() => this.position)) ? this.parcel : undefined;
   }
 
   async close(): Promise<void> {
@@ -96,13 +136,17 @@ export class ResultReader {
   }
 
   private async *attempt(attempt: Attempt, task: Task): AsyncGenerator<Beginning | Parcel> {
-    if (attempt.conflict && this.hasHandedOut) throw attempt.conflict;
-    const plan = attempt.plan(await task(attempt));
+    const plan = await attempt.begin(task, this.hasHandedOut);
     const columns = columnsOf(plan);
-    if (!this.readsAll && !isRepeatable(plan)) await attempt.confirmTypes(plan);
-    if (!this.hasHandedOut)
-      for (const [i, { id }] of columns.entries())
-        this.wide[i] = !this.readsAll && attempt.binding.fields.get(id)?.isWide === true;
+    // With all the rows at hand, the sample need not choose between numbers and strings.
+    const goesBySample = this.audience !== 'all at once';
+    if (goesBySample && !isRepeatable(plan)) await attempt.confirmTypes(plan);
+    if (this.audience === 'function') await attempt.confirmTypes(plan, MOST_ROWS_CONFIRMED_FOR_FUNCTION);
+    if (this.hasHandedOut) checkResumable(plan, this.columns, true);
+    else
+      this.wide = columns
+        .slice(this.unwanted)
+        .map(({ id }) => goesBySample && attempt.binding.fields.get(id)?.isWide === true);
     const { operation, stream } = await attempt.open(plan);
     yield { columns, skipped: await skipAtSource(stream, Math.max(this.position, this.skipTo)) };
     yield* parcelsOf(operation, stream);

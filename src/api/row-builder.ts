@@ -11,7 +11,7 @@ import { toJavaScript } from '../values/javascript.js';
 import { uniqueNames } from '../values/names.js';
 import { printedBy, printer } from '../values/print.js';
 import { Bytes } from '../values/text.js';
-import { type Exact, type Field, isExact, scaleOf, type Value } from '../values/types.js';
+import { type Exact, type Field, isExact, type SqlType, scaleOf, type Value } from '../values/types.js';
 import type { QueryOptions } from './options.js';
 
 const BATCH_ROWS = 1024;
@@ -64,9 +64,14 @@ export class RowBuilder {
     private readonly wide: boolean[],
     private readonly options: QueryOptions,
     private readonly settings: Settings,
+    /** The types of fields that stand first in the encoded rows, and are not wanted. */
+    unwanted: readonly SqlType[] = [],
   ) {
     this.keys = options.rowMode === 'array' ? fields.map((_, i) => i) : uniqueNames(fields.map(({ name }) => name));
-    this.reader = new RowReader(new RowLayout(fields.map(({ type }) => type)));
+    this.reader = new RowReader(
+      new RowLayout([...unwanted, ...fields.map(({ type }) => type)]),
+      fields.map((_, i) => unwanted.length + i),
+    );
     this.values = fields.map(() => []);
     this.interners = fields.map(() => new Interner());
     this.assemble = assembler(this.keys);

@@ -13,7 +13,7 @@ import type { Attempt } from './query.js';
 /** Does what a statement says, and gives its result as a relation that has not run yet. A statement with no result has no columns. */
 export type Task = (attempt: Attempt) => Promise<Relation>;
 
-const NOTHING: Relation = { kind: 'values', columns: [], rows: [] };
+export const NOTHING: Relation = { kind: 'values', columns: [], rows: [] };
 
 function textTable(names: readonly string[], rows: readonly (readonly string[])[]): Relation {
   return {
@@ -53,7 +53,7 @@ export async function perform(statement: Statement, attempt: Attempt): Promise<R
     case 'copy':
       query.rowsWritten = await exportFile(
         attempt,
-        statement.relation,
+        attempt.plan(statement.relation),
         exportOptions(statement.path, statement.options),
       );
       return NOTHING;
