@@ -1,7 +1,8 @@
 import type { Rows } from '../drivers/memory/iterated-rows.js';
 import type { Parameters } from '../translate/binding/binder.js';
 import { type Expression, rendered, Sql } from '../translate/cursors/fragment.js';
-import { loadParser, type ParsedStatement, parseScript } from '../translate/syntax/parser.js';
+import { type ParsedStatement, parseScript } from '../translate/syntax/parser.js';
+import { loadParser } from '../translate/syntax/postgres.js';
 import { SluiceError } from '../values/errors.js';
 import { Cursor, recipeOf } from './cursor.js';
 import { Engine } from './engine.js';

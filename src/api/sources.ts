@@ -52,6 +52,10 @@ export function fileRecipe(given: string | URL | readonly string[], { fields, ..
 export function rowsRecipe(engine: Engine, rows: Rows, options: FromOptions = {}): Recipe {
   if (typeof rows !== 'object' || rows === null || !(Symbol.iterator in rows || Symbol.asyncIterator in rows))
     throw new SluiceError('INVALID_OPTION', 'rows must be an array, an iterable, an async iterable or a Readable');
+  if (rows instanceof Readable && !rows.readableObjectMode)
+    throw new SluiceError('INVALID_OPTION', 'a stream of bytes has no rows', {
+      hint: 'Pass a stream in object mode, or read a file with db.file.',
+    });
   checkOptionNames(options, ['types']);
   const { types = {} } = options;
   const create = (): RowSpool => {
