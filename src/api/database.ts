@@ -3,6 +3,7 @@ import type { Parameters } from '../translate/binding/binder.js';
 import { type Expression, rendered, Sql } from '../translate/cursors/fragment.js';
 import { type ParsedStatement, parseScript } from '../translate/syntax/parser.js';
 import { loadParser } from '../translate/syntax/postgres.js';
+import { splitStatements, tokenize } from '../translate/syntax/tokens.js';
 import { SluiceError } from '../values/errors.js';
 import { Cursor, recipeOf } from './cursor.js';
 import { Engine } from './engine.js';
@@ -83,6 +84,11 @@ export class Database implements AsyncDisposable {
       return statements[0];
     };
     return new Cursor(this.engine, statementRecipe(this.engine, only, parameters), options);
+  }
+
+  /** @internal The first word of each statement of a script, in lower case. */
+  verbs(sql: string): string[] {
+    return splitStatements(tokenize(sql)).map(([first]) => first.word);
   }
 
   /** @internal A cursor for each statement of a script. Each must be read to its end before the next is begun. */

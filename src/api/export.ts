@@ -111,25 +111,23 @@ async function* textPieces(
 
 /** Tells how many rows were written. */
 export async function exportFile(attempt: Attempt, plan: Relation, target: Export): Promise<number> {
-  const file = await FileWriter.open(target.path, target.isGzip);
   const { query } = attempt;
-  let hasWritten = false;
+  if (query.hasWrittenForGood)
+    throw new SluiceError(
+      'TYPE_CHANGED',
+      `a late row changes the columns, but rows have been written to ${target.path}`,
+    );
+  const file = await FileWriter.open(target.path, target.isGzip);
   query.rowsSent = 0;
   try {
     if (!file.canStartAgain) await attempt.confirmTypes(plan);
     for await (const { data, rows } of textPieces(attempt, plan, target)) {
-      hasWritten = true;
+      query.hasWrittenForGood = !file.canStartAgain;
       await file.write(data);
       query.rowsSent += rows;
     }
     query.throwIfStopped();
     await file.commit();
-  } catch (error) {
-    if (!(error instanceof Restart && hasWritten && !file.canStartAgain)) throw error;
-    throw new SluiceError(
-      'TYPE_CHANGED',
-      `a late row changes the columns, but rows have been written to ${target.path}`,
-    );
   } finally {
     await file.close();
   }

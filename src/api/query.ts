@@ -73,6 +73,8 @@ export class Query implements Catalog {
   rowsWritten: number | undefined;
   /** Those of its result, as the last attempt had them. */
   columns: readonly Column[] | undefined;
+  /** Some of its text has gone to a pipe or a device, which cannot start again. */
+  hasWrittenForGood = false;
   /** How many rows have been made into text. */
   rowsSent = 0;
   /** The result columns that turned out to need strings of digits in JSON. */
@@ -229,14 +231,17 @@ export class Query implements Catalog {
     }
     if (error instanceof RangeError && error.message.includes('call stack')) throw tooDeep();
     const isAboutTypes =
-      error instanceof SluiceError &&
-      (error.code === 'TYPE_MISMATCH' || (error.code === 'INVALID_VALUE' && error.position !== undefined));
+      error instanceof SluiceError && ['TYPE_MISMATCH', 'INVALID_VALUE', 'OVERFLOW'].includes(error.code);
     if (!isAboutTypes) throw error;
     // What does not fit the sample's types may fit the real ones, as when a late value makes a column text.
     const operands = error instanceof TypeMismatch ? referencedColumns(error.operands) : undefined;
     const fields = operands?.flatMap(({ id }) => attempt.binding.fields.get(id) ?? []);
-    const isSurely = operands?.length === fields?.length && fields?.every(({ type }) => type.kind === 'text');
-    if (!isSurely && (await this.surveyAll(attempt.execution))) return undefined;
+    const isSurely =
+      operands?.length === fields?.length && fields?.every((field) => 'isSettled' in field && field.isSettled);
+    if (!isSurely && (await this.surveyAll(attempt.execution))) {
+      this.conflicts.push(() => error);
+      return undefined;
+    }
     const notes = await Promise.all((fields ?? []).flatMap(({ typeNote }) => typeNote?.() ?? []));
     throw notes.length > 0 ? Object.assign(error, { hint: [...notes, error.hint ?? ''].join(' ').trim() }) : error;
   }
