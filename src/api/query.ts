@@ -236,8 +236,7 @@ export class Query implements Catalog {
     // What does not fit the sample's types may fit the real ones, as when a late value makes a column text.
     const operands = error instanceof TypeMismatch ? referencedColumns(error.operands) : undefined;
     const fields = operands?.flatMap(({ id }) => attempt.binding.fields.get(id) ?? []);
-    const isSurely =
-      operands?.length === fields?.length && fields?.every((field) => 'isSettled' in field && field.isSettled);
+    const isSurely = operands?.length === fields?.length && fields?.every(({ isSettled }) => isSettled);
     if (!isSurely && (await this.surveyAll(attempt.execution))) {
       this.conflicts.push(() => error);
       return undefined;

@@ -1,8 +1,10 @@
 import type { Cursor, Database } from '../api/index.js';
-import type { Call, Format } from './arguments.js';
+import { type Call, type Format, WrongCall } from './arguments.js';
 import { type Cells, preview } from './preview.js';
 import type { StandardStream } from './standard-stream.js';
 import { plainLines, tableText } from './table.js';
+
+const VERBS_WITHOUT_RESULT = ['copy', 'create', 'drop', 'insert'];
 
 /** Runs the statements in turn, and prints each result. */
 export async function printScript(
@@ -20,22 +22,22 @@ export async function printScript(
   const cursors = (): Cursor<Cells>[] => db.script(sql, parameters, { timeout, rowMode: 'array', asText: true });
   const unread = cursors();
   let gap = '';
-  for (let i = 0; i < unread.length; i++) {
+  for (const [i, verb] of db.verbs(sql).entries()) {
     const once = [unread[i]];
     const result = await preview(() => once.pop() ?? cursors()[i]);
     if (result.columns.length === 0) continue;
-    const isPlan = result.columns.length === 1 && result.columns[0].name === 'plan' && /\bexplain\b/i.test(sql);
-    await out.write(gap + (isPlan ? plainLines(result) : tableText(result)));
+    await out.write(gap + (verb === 'explain' ? plainLines(result) : tableText(result)));
     gap = '\n';
   }
 }
 
-/** Runs the statements in turn, and writes the result of the last to a file. */
+/** Runs the statements in turn, and writes the result of the last query to a file. */
 export async function exportScript(db: Database, sql: string, call: Call, path: string): Promise<void> {
   const { parameters, timeout, format } = call;
-  const cursors = db.script(sql, parameters, { timeout });
-  for (const [i, cursor] of cursors.entries()) {
-    if (i === cursors.length - 1) await cursor.export(path, { format: format === 'table' ? undefined : format });
+  const lastQuery = db.verbs(sql).findLastIndex((verb) => !VERBS_WITHOUT_RESULT.includes(verb));
+  if (lastQuery < 0) throw new WrongCall('--output needs a query, and the SQL has none');
+  for (const [i, cursor] of db.script(sql, parameters, { timeout }).entries()) {
+    if (i === lastQuery) await cursor.export(path, { format: format === 'table' ? undefined : format });
     else await cursor.skip();
   }
 }

@@ -7,6 +7,8 @@ export interface TableField extends Field {
   readonly hidden?: boolean;
   /** It is known to hold a value that a JavaScript number cannot. */
   readonly isWide?: boolean;
+  /** No value past a sample can change its type. */
+  readonly isSettled?: boolean;
   /** Why the column has its type, for an error about that type. */
   readonly typeNote?: () => Promise<string>;
 }

@@ -50,7 +50,9 @@ describe.concurrent('results', () => {
 
   test('-o writes the last query, and the other statements just run', async () => {
     const path = outputPath('last.jsonl.gz');
-    expect(await sluice(['CREATE TABLE t AS SELECT 2 a; SELECT 1; SELECT * FROM t', '-o', path])).toEqual(success(''));
+    expect(await sluice(['CREATE TABLE t AS SELECT 2 a; SELECT 1; SELECT * FROM t; DROP TABLE t', '-o', path])).toEqual(
+      success(''),
+    );
     expect(gunzipSync(readFileSync(path)).toString()).toBe('{"a":2}\n');
   });
 

@@ -206,7 +206,7 @@ export class TextSource {
     return (files.find(({ input }) => input.name === name) ?? files[0]).input;
   }
 
-  private describe({ name, field }: TextColumn): TableField & { readonly isSettled: boolean } {
+  private describe({ name, field }: TextColumn): TableField {
     const { madeText } = field;
     const typeNote =
       madeText &&

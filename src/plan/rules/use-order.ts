@@ -78,7 +78,10 @@ export function orderOf(relation: Relation): readonly SortKey[] {
       return relation.streaming ? orderOf(relation.input).slice(0, relation.keys.length) : [];
     case 'join':
       if (!relation.method || relation.type === 'right' || relation.type === 'full') return [];
-      return relation.method === 'merge' ? relation.keys.map((key) => ascending(key.left)) : orderOf(relation.left);
+      // A merge lets a row with a NULL key stand anywhere, so only one that drops such rows is in key order.
+      return relation.method === 'merge' && (relation.type === 'inner' || relation.type === 'semi')
+        ? relation.keys.map((key) => ascending(key.left))
+        : orderOf(relation.left);
     case 'project': {
       const order = orderOf(relation.input);
       if (order.length === 0) return order;

@@ -138,7 +138,7 @@ class Rewriter {
     const number = this.parameters.push(key);
     const isCopyTarget = this.input[0].word === 'copy' && this.frames.length === 1 && this.output.at(-1)?.word === 'to';
     if (isCopyTarget) this.copyTarget = key;
-    this.emit(isCopyTarget ? "''" : isTable ? `"$file"($${number})` : `$${number}`);
+    this.emit(isCopyTarget ? "'?'" : isTable ? `"$file"($${number})` : `$${number}`);
   }
 
   private rewriteSymbol(token: Token, isTable: boolean): void {
