@@ -52,7 +52,10 @@ function writeCodeCache() {
     SELECT date_trunc('hour', a.at), b.* FROM read_csv(:file) a JOIN read_csv(:file) b ON a.id = b.id WHERE a.id IN (1, 2) ORDER BY 2`;
   const env = { ...process.env, SLUICE_WRITE_CODE_CACHE: '1' };
   try {
-    execFileSync(process.execPath, ['dist/cli.cjs', '-p', `file=${file}`, script], { env, stdio: ['ignore', 'ignore', 'inherit'] });
+    execFileSync(process.execPath, ['dist/cli.cjs', '-p', `file=${file}`, script], {
+      env,
+      stdio: ['ignore', 'ignore', 'inherit'],
+    });
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -24,6 +24,7 @@ export class Engine {
     checkZone(timezone);
     const workerFile = (): string => createRequire(import.meta.url).resolve('#worker');
     const pool = new Pool({ threads, memory, workerFile, usesCallingThread: options.usesCallingThread === true });
+    if (options.expectsLargeWork) pool.startWorkers();
     this.environment = { pool, tempDir, tuning: { ...DEFAULT_TUNING, ...options.tuning } };
     this.timezone = timezone;
     this.files = new Files(tempDir, options.stdin);

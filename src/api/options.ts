@@ -23,6 +23,8 @@ export interface OpenOptions {
 /** For the command and for tests; not part of the public interface. */
 export interface InternalOptions extends OpenOptions {
   readonly usesCallingThread?: boolean;
+  /** Starts the threads at once, while the parser loads. */
+  readonly expectsLargeWork?: boolean;
   /** What the table `stdin` reads. */
   readonly stdin?: () => AsyncIterable<Uint8Array>;
   readonly tuning?: Partial<Tuning>;
@@ -47,7 +49,7 @@ export interface QueryOptions {
 }
 
 const PUBLIC_OPTIONS = ['memory', 'threads', 'tempDir', 'timezone', 'onNotice'];
-const INTERNAL_OPTIONS = ['usesCallingThread', 'stdin', 'tuning', 'unoptimized'];
+const INTERNAL_OPTIONS = ['usesCallingThread', 'expectsLargeWork', 'stdin', 'tuning', 'unoptimized'];
 const BYTE_UNITS = {
   '': 1,
   b: 1,

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { exportOptions } from '../api/export.js';
 import { type Database, open, SluiceError } from '../api/index.js';
@@ -8,6 +8,7 @@ import { errorText, noticeText } from './messages.js';
 import { exportScript, printScript } from './script.js';
 import { isTerminal, StandardStream } from './standard-stream.js';
 
+const LARGE_FILE_BYTES = 8 << 20;
 const FAILED_QUERY = 1;
 const WRONG_CALL = 2;
 const SIGNAL_STATUS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
@@ -25,18 +26,19 @@ async function run(call: Call): Promise<void> {
   if (call.wants === 'help') return out.write(HELP);
   if (call.wants === 'version')
     return out.write(`${createRequire(import.meta.url)('sluice-sql/package.json').version}\n`);
-  const db = await openFor(call);
   const sql = call.sql ?? (await readScript(call.scriptFile));
+  const db = await openFor(call, sql);
   if (call.output !== undefined) return exportScript(db, sql, call, call.output);
   return printScript(db, sql, call, call.format ?? ((await isTerminal(1)) ? 'table' : 'csv'), out);
 }
 
 /** Checks every option first, so that a wrong call runs nothing. */
-async function openFor(call: Call): Promise<Database> {
+async function openFor(call: Call, sql: string): Promise<Database> {
   const isInputFree = call.sql !== undefined || (call.scriptFile ?? '-') !== '-';
   const options: InternalOptions = {
     ...call.handle,
     usesCallingThread: true,
+    expectsLargeWork: namesLargeFile(sql),
     onNotice: (notice) => tell(noticeText(notice)),
     stdin() {
       if (isInputFree) return process.stdin;
@@ -50,6 +52,12 @@ async function openFor(call: Call): Promise<Database> {
   } catch (error) {
     throw error instanceof SluiceError ? new WrongCall(error.message, error.hint) : error;
   }
+}
+
+/** A guess, and a wrong one costs only the start of a thread. */
+function namesLargeFile(sql: string): boolean {
+  const paths = sql.slice(0, 1 << 14).match(/'[^'\n]+\.\w+'/g) ?? [];
+  return paths.some((path) => existsSync(path.slice(1, -1)) && statSync(path.slice(1, -1)).size > LARGE_FILE_BYTES);
 }
 
 async function readScript(path = '-'): Promise<string> {

@@ -16,7 +16,11 @@ export interface Tuning {
   readonly alwaysParallel: boolean;
 }
 
-export const DEFAULT_TUNING: Tuning = { batchRows: 2048, rangeBytes: 4 << 20, alwaysParallel: false };
+export const DEFAULT_TUNING: Tuning = {
+  batchRows: 4096,
+  rangeBytes: 4 << 20,
+  alwaysParallel: false,
+};
 
 export interface Environment {
   readonly pool: Pool;

@@ -1,7 +1,7 @@
 import { isTrimmed } from './coercion.js';
 import type { Settings } from './descriptors.js';
 import { doubleToString } from './doubles.js';
-import { exactToString, POWERS_OF_TEN } from './exact.js';
+import { exactToString, POWERS_OF_TEN, SAFE_DIGITS } from './exact.js';
 import { ByteWriter, beginText, endText, type Text } from './text.js';
 import { timePrinter } from './time/print.js';
 import { type Exact, MAX_DIGITS, type SqlType, type Value } from './types.js';
@@ -54,37 +54,48 @@ export function printedBy(print: Printer, value: Value): Text {
 const ZERO = 0x30;
 const MINUS = 0x2d;
 const POINT = 0x2e;
-const LARGEST_INT32 = 0x7fffffff;
+const FOUR_ZEROS = 0x30303030;
+
+/** The digits of a number below 10,000, one in each byte and the first in the lowest. */
+function fourDigits(value: number): number {
+  const hundreds = Math.imul(value, 5243) >> 19;
+  const pairs = hundreds | ((value - Math.imul(hundreds, 100)) << 16);
+  const tens = (Math.imul(pairs, 103) >> 10) & 0x000f000f;
+  return tens | ((pairs - Math.imul(tens, 10)) << 8);
+}
+
+/** Writes a safe integer that is not negative, with zeros before it up to `width`, and tells where it ends. */
+function putDigits(view: DataView, start: number, value: number, width: number): number {
+  if (value < 10_000 && width <= 4) {
+    const digits = fourDigits(value | 0);
+    const marked = digits | (1 << (32 - (width << 3)));
+    const dropped = (31 - Math.clz32(marked & -marked)) & 24;
+    view.setInt32(start, (digits | FOUR_ZEROS) >>> dropped, true);
+    return start + 4 - (dropped >> 3);
+  }
+  const higher = Math.floor(value / 10_000);
+  const at = putDigits(view, start, higher, Math.max(1, width - 4));
+  view.setInt32(at, fourDigits((value - higher * 10_000) | 0) | FOUR_ZEROS, true);
+  return at + 4;
+}
 
 function writeExact(out: ByteWriter, value: Exact, scale: number): void {
-  if (typeof value !== 'number') {
+  if (typeof value !== 'number' || scale > SAFE_DIGITS) {
     out.string(exactToString(value, scale));
     return;
   }
-  out.reserve(MAX_DIGITS + 3);
-  const buffer = out.bytes.buffer;
-  let start = out.end;
-  if (value < 0) buffer[start++] = MINUS;
-  let rest = Math.abs(value);
-  let digits = scale + 1;
-  while (digits < POWERS_OF_TEN.length && rest >= POWERS_OF_TEN[digits]) digits++;
-  const point = scale > 0 ? start + digits - scale : -1;
-  if (scale > 0) buffer[point] = POINT;
-  let at = start + digits + (scale > 0 ? 1 : 0);
+  out.reserve(MAX_DIGITS);
+  const view = out.bytes.view;
+  let at = out.end;
+  if (value < 0) view.setUint8(at++, MINUS);
+  const magnitude = Math.abs(value);
+  const whole = scale === 0 ? magnitude : Math.floor(magnitude / POWERS_OF_TEN[scale]);
+  at = putDigits(view, at, whole, 1);
+  if (scale > 0) {
+    view.setUint8(at, POINT);
+    at = putDigits(view, at + 1, magnitude - whole * POWERS_OF_TEN[scale], scale);
+  }
   out.end = at;
-  while (rest > LARGEST_INT32) {
-    const tens = Math.floor(rest / 10);
-    if (--at === point) at--;
-    buffer[at] = ZERO + (rest - tens * 10);
-    rest = tens;
-  }
-  // Division by a constant is far cheaper on 32-bit integers.
-  for (let small = rest | 0; at > start; ) {
-    const tens = (small / 10) | 0;
-    if (--at === point) at--;
-    buffer[at] = ZERO + (small - tens * 10);
-    small = tens;
-  }
 }
 
 function writeTrimmed(out: ByteWriter, value: Exact, scale: number): void {

@@ -42,15 +42,20 @@ export class Text {
 
 const LONGEST_LOOPED_COPY = 256;
 
-/** May overwrite up to three bytes after the copy. */
+/** May overwrite up to three bytes after the copy. Eight bytes go as a double, whose bits V8 never changes. */
 export function copyBytes(from: Bytes, start: number, end: number, to: Bytes, at: number): void {
-  if (end - start > LONGEST_LOOPED_COPY) {
-    from.buffer.copy(to.buffer, at, start, end);
-    return;
-  }
   const source = from.view;
   const target = to.view;
-  for (let i = start, j = at; i < end; i += 4, j += 4) target.setInt32(j, source.getInt32(i, true), true);
+  const length = end - start;
+  if (length > LONGEST_LOOPED_COPY) from.buffer.copy(to.buffer, at, start, end);
+  else if (length >= 8) {
+    for (let i = 0; i < length - 8; i += 8) target.setFloat64(at + i, source.getFloat64(start + i, true), true);
+    target.setFloat64(at + length - 8, source.getFloat64(end - 8, true), true);
+  } else if (length > 0) {
+    const last = (length - 4) & ((3 - length) >> 31);
+    target.setInt32(at, source.getInt32(start, true), true);
+    target.setInt32(at + last, source.getInt32(start + last, true), true);
+  }
 }
 
 /** Whether two stretches of `length` bytes are the same. Up to 16 bytes are four overlapping words, whatever the length. */

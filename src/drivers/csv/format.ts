@@ -12,8 +12,7 @@ interface CsvShape {
 }
 
 // The words in which the index kernel leaves its results, and the kinds of byte that it can be told to expect.
-const INDEXED_TO = 0;
-const HAS_ESCAPES = 1;
+const ESCAPES = 0;
 const UNEXPECTED = 2;
 const EXPECTS_QUOTES = 1;
 const EXPECTS_CR = 2;
@@ -104,23 +103,30 @@ class CsvFormat implements RecordFormat {
     return rows;
   }
 
-  private index({ block, at, end, generation }: Split): void {
-    const { kernel, words } = block;
+  private index({ block, at, end, generation, fields }: Split): void {
+    const { kernel, words, masksAt } = block;
     do {
-      this.indexedRows = kernel.index(
+      this.indexedTo = kernel.findEnds(
         this.expects,
         at,
         Math.min(end, at + BLOCK_BYTES),
         this.delimiter,
         this.quote,
-        block.separatorsAt,
-        block.rowEndsAt,
+        masksAt,
       );
       this.expects |= words[UNEXPECTED];
     } while (words[UNEXPECTED] !== 0);
+    const wantsFields = fields.length > 0 || this.shape.fieldsPerRecord > this.shape.columnCount;
+    this.indexedRows = kernel.listRecords(
+      wantsFields,
+      at,
+      this.indexedTo,
+      masksAt,
+      block.separatorsAt,
+      block.rowEndsAt,
+    );
     this.generation = generation;
-    this.indexedTo = words[INDEXED_TO];
-    this.hasEscapes = words[HAS_ESCAPES] !== 0;
+    this.hasEscapes = (words[ESCAPES] | words[ESCAPES + 1]) !== 0;
     this.nextRow = 0;
   }
 

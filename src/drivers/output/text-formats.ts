@@ -8,7 +8,7 @@ import { toJavaScript } from '../../values/javascript.js';
 import { jsonPrinter } from '../../values/json-print.js';
 import { uniqueNames } from '../../values/names.js';
 import { type Printer, printedBy, printer } from '../../values/print.js';
-import { ByteWriter, type Text, textOf } from '../../values/text.js';
+import { type Bytes, ByteWriter, copyBytes, type Text, textOf } from '../../values/text.js';
 import { type Exact, isExact, storageOf } from '../../values/types.js';
 
 export const TEXT_FORMATS = ['csv', 'tsv', 'json', 'jsonl'] as const;
@@ -41,33 +41,48 @@ function delimiterOf({ format, delimiter }: TextOutput): string {
   return delimiter ?? (format === 'tsv' ? '\t' : ',');
 }
 
-function hasZeroByte(word: number): number {
-  return (word - 0x01010101) & ~word;
+const LOW_BITS = 0x01010101;
+const HIGH_BITS = 0x80808080 | 0;
+const QUOTES = 0x22222222;
+
+/** Has a high bit set if a byte of the word is below that of `limits`. */
+function below(word: number, limits: number): number {
+  return ((word - limits) | 0) & ~word;
 }
 
-/** Quotes a field that is empty or holds the delimiter, a quote or a line end. It copies and tests four bytes at a time. */
+/** Quotes a field that is empty or holds the delimiter, a quote or a control character. It copies and tests four bytes at a time. */
 function fieldWriter(delimiter: number): (out: ByteWriter, text: Text) => void {
-  const delimiters = Math.imul(delimiter, 0x01010101);
-  return (out, text) => {
-    const { start, end } = text;
-    out.reserve(end - start);
-    const from = text.bytes.view;
-    const to = out.bytes.view;
-    let suspects = 0;
-    for (let i = start, at = out.end; i < end; i += 4, at += 4) {
-      const word = from.getInt32(i, true);
-      to.setInt32(at, word, true);
-      const found = hasZeroByte(word ^ delimiters) | hasZeroByte(word ^ 0x22222222) | ((word - 0x0e0e0e0e) & ~word);
-      suspects |= end - i < 4 ? found & ((1 << ((end - i) << 3)) - 1) : found;
-    }
-    if ((suspects & 0x80808080) === 0 && end > start) out.end += end - start;
-    else writeQuoted(out, text);
+  const delimiters = Math.imul(delimiter, LOW_BITS);
+  return (out, { bytes, start, end }) => {
+    out.reserve(end - start + 2);
+    out.end = copyField(bytes, start, end, out, delimiters);
   };
 }
 
-function writeQuoted(out: ByteWriter, { bytes, start, end }: Text): void {
+function copyField(bytes: Bytes, start: number, end: number, out: ByteWriter, delimiters: number): number {
+  const from = bytes.view;
+  const to = out.bytes.view;
+  const shift = out.end - start;
+  let separators = 0;
+  let quotes = 0;
+  for (let i = start; i < end; i += 4) {
+    const word = from.getInt32(i, true);
+    to.setInt32(i + shift, word, true);
+    // Bytes past the end count for nothing.
+    const inField = ~(((end - i - 4) >> 31) << ((end - i) << 3));
+    separators |= (below(word ^ delimiters, LOW_BITS) | below(word, 0x0e0e0e0e)) & inField;
+    quotes |= below(word ^ QUOTES, LOW_BITS) & inField;
+  }
+  if (((separators | quotes) & HIGH_BITS) === 0 && end > start) return end + shift;
+  if ((quotes & HIGH_BITS) !== 0) return copyWithQuotes(bytes, start, end, out);
+  to.setUint8(out.end, QUOTE);
+  copyBytes(bytes, start, end, out.bytes, out.end + 1);
+  to.setUint8(end + shift + 1, QUOTE);
+  return end + shift + 2;
+}
+
+function copyWithQuotes({ buffer: source }: Bytes, start: number, end: number, out: ByteWriter): number {
   out.reserve(2 * (end - start) + 2);
-  const source = bytes.buffer;
   const target = out.bytes.buffer;
   let at = out.end;
   target[at++] = QUOTE;
@@ -76,7 +91,7 @@ function writeQuoted(out: ByteWriter, { bytes, start, end }: Text): void {
     if (source[i] === QUOTE) target[at++] = QUOTE;
   }
   target[at++] = QUOTE;
-  out.end = at;
+  return at;
 }
 
 function delimitedSyntax(spec: OutputSpec, settings: Settings): RowSyntax {

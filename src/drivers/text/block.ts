@@ -6,12 +6,12 @@ import { daysFromCivil } from '../../values/time/calendar.js';
 
 /** See kernel.as.ts. */
 export interface Kernel {
-  index(
-    expects: number,
+  findEnds(expects: number, start: number, end: number, delimiter: number, quote: number, masks: number): number;
+  listRecords(
+    wantsFields: boolean,
     start: number,
     end: number,
-    delimiter: number,
-    quote: number,
+    masks: number,
     separators: number,
     rowEnds: number,
   ): number;
@@ -67,7 +67,8 @@ export class Block {
   /** The index covers `BLOCK_BYTES` at a time, each of which may be a separator and a record's end. */
   readonly separatorsAt = COLUMNS_AT + COLUMN_BYTES;
   readonly rowEndsAt = this.separatorsAt + 4 * (BLOCK_BYTES + MARGIN);
-  readonly dataAt = this.rowEndsAt + 4 * (BLOCK_BYTES + MARGIN);
+  readonly masksAt = this.rowEndsAt + 4 * (BLOCK_BYTES + MARGIN);
+  readonly dataAt = this.masksAt + BLOCK_BYTES / 4 + MARGIN;
   private hasCalendar = false;
 
   private constructor(readonly capacity: number) {

@@ -7,9 +7,8 @@ const LF: u8 = 10;
 const CR: u8 = 13;
 const ZERO: u8 = 48;
 
-/** Where `index` leaves its results: how far it got, whether a field has doubled quotes, and which byte class stopped it. */
-const INDEXED_TO: u32 = 0;
-const HAS_ESCAPES: u32 = 4;
+/** Where `findEnds` leaves the doubled quotes that it saw, and which kind of byte stopped it. */
+const ESCAPES: u32 = 0;
 const UNEXPECTED: u32 = 8;
 /** Doubles from 10^0 up, then for each month from January 1900 the days since 1970. The host fills both. */
 const POWERS_OF_TEN: u32 = 64;
@@ -44,7 +43,8 @@ function writeFour(bits: u64, base: u32, out: u32): u64 {
   return rest & (rest - 1);
 }
 
-function indexAs(expects: i32, start: u32, end: u32, delimiter: u8, quote: u8, separators: u32, rowEnds: u32): i32 {
+/** Writes two masks for each 64 bytes: where fields end, and where records do. Returns where it stopped. */
+function classify(expects: i32, start: u32, end: u32, delimiter: u8, quote: u8, masks: u32): u32 {
   const delimiters = i8x16.splat(delimiter);
   const quotes = i8x16.splat(quote);
   const lineFeeds = i8x16.splat(LF);
@@ -54,24 +54,18 @@ function indexAs(expects: i32, start: u32, end: u32, delimiter: u8, quote: u8, s
   let mayOpen: u64 = 1;
   let hasClosed: u64 = 0;
   let hadReturn: u64 = 0;
-  let escapes: u64 = 0;
-  let unexpected = 0;
-  let out = separators + 4;
-  let row = rowEnds + 4;
   let at = start;
-  store<u32>(separators, start - 1);
-  store<u32>(rowEnds, out);
-  for (; at < end; at += 64) {
+  for (let out = masks; at < end; at += 64, out += 16) {
     const a = v128.load(at);
     const b = v128.load(at, 16);
     const c = v128.load(at, 32);
     const d = v128.load(at, 48);
     if (!(expects & EXPECTS_QUOTES) && holds(a, b, c, d, quotes)) {
-      unexpected = EXPECTS_QUOTES;
+      store<u32>(UNEXPECTED, EXPECTS_QUOTES);
       break;
     }
     if (!(expects & EXPECTS_CR) && holds(a, b, c, d, returns)) {
-      unexpected = EXPECTS_CR;
+      store<u32>(UNEXPECTED, EXPECTS_CR);
       break;
     }
     let lineEnds = maskOf(a, b, c, d, lineFeeds);
@@ -94,7 +88,7 @@ function indexAs(expects: i32, start: u32, end: u32, delimiter: u8, quote: u8, s
       // Parity is right only while each quote opens a field, ends one, or is doubled.
       if ((opening & ~(((ends | closing) << 1) | mayOpen)) | (afterClosing & ~(ends | opening | carriageReturns)))
         break;
-      escapes |= afterClosing & opening;
+      store<u64>(ESCAPES, load<u64>(ESCAPES) | (afterClosing & opening));
       wasInside = <u64>(<i64>inside >> 63);
       mayOpen = (ends | closing) >> 63;
       hasClosed = closing >> 63;
@@ -103,42 +97,64 @@ function indexAs(expects: i32, start: u32, end: u32, delimiter: u8, quote: u8, s
       if (((carriageReturns << 1) | hadReturn) & ~lineEnds) break;
       hadReturn = carriageReturns >> 63;
     }
-    // Writing more than there is costs less than a branch for each.
-    store<u32>(row, out + ((<u32>popcnt(ends & (lineEnds ^ (lineEnds - 1)))) << 2));
-    const rowCount = <u32>popcnt(lineEnds);
-    for (let next = row + 4, later = lineEnds & (lineEnds - 1); later; next += 4, later &= later - 1) {
-      store<u32>(next, out + ((<u32>popcnt(ends & (later ^ (later - 1)))) << 2));
-    }
-    row += rowCount << 2;
-    let rest = writeFour(writeFour(writeFour(ends, at, out), at, out + 16), at, out + 32);
+    store<u64>(out, ends);
+    store<u64>(out, lineEnds, 8);
+  }
+  return at;
+}
+
+/** Notes the lowest record end in the mask. With none there, what it writes is overwritten later. */
+function writeRowEnd(wantsFields: bool, lineEnds: u64, ends: u64, at: u32, out: u32, row: u32): void {
+  const next = out + ((<u32>popcnt(ends & (lineEnds ^ (lineEnds - 1)))) << 2);
+  store<u32>(row, next);
+  if (!wantsFields) store<u32>(lineEnds ? next - 4 : next, at + <u32>ctz(lineEnds));
+}
+
+function listEnds(wantsFields: bool, start: u32, end: u32, masks: u32, separators: u32, rowEnds: u32): i32 {
+  let out = separators + 4;
+  let row = rowEnds + 4;
+  store<u32>(separators, start - 1);
+  store<u32>(rowEnds, out);
+  for (let at = start, mask = masks; at < end; at += 64, mask += 16) {
+    const ends = load<u64>(mask);
+    const lineEnds = load<u64>(mask, 8);
     const count = <u32>popcnt(ends);
-    if (count > 12) for (let next = out + 48; rest; next += 16) rest = writeFour(rest, at, next);
+    // Writing more than there is costs less than a branch for each.
+    writeRowEnd(wantsFields, lineEnds, ends, at, out, row);
+    for (let next = row + 4, later = lineEnds & (lineEnds - 1); later; next += 4, later &= later - 1) {
+      writeRowEnd(wantsFields, later, ends, at, out, next);
+    }
+    row += (<u32>popcnt(lineEnds)) << 2;
+    if (wantsFields) {
+      let rest = writeFour(writeFour(writeFour(ends, at, out), at, out + 16), at, out + 32);
+      if (count > 12) for (let next = out + 48; rest; next += 16) rest = writeFour(rest, at, next);
+    }
     out += count << 2;
   }
-  store<u32>(INDEXED_TO, at);
-  store<u32>(HAS_ESCAPES, escapes !== 0);
-  store<u32>(UNEXPECTED, unexpected);
   return ((row - rowEnds) >> 2) - 1;
 }
 
 /**
  * Finds the delimiters and line ends outside quotes, from a record's start. It stops early at a stray quote, a lone CR
- * or a kind of byte that it was not told to expect. `separators` gets their offsets, after the offset before `start`.
- * `rowEnds` gets, for each record and one more, the place in `separators` of its first field's end. Returns the number of records.
+ * or a kind of byte that it was not told to expect, and returns where it did. Two short loops run faster than one long one,
+ * so it only leaves `masks` for `listRecords`.
  */
-export function index(
-  expects: i32,
-  start: u32,
-  end: u32,
-  delimiter: u8,
-  quote: u8,
-  separators: u32,
-  rowEnds: u32,
-): i32 {
-  if (expects === 0) return indexAs(0, start, end, delimiter, quote, separators, rowEnds);
-  if (expects === EXPECTS_QUOTES) return indexAs(EXPECTS_QUOTES, start, end, delimiter, quote, separators, rowEnds);
-  if (expects === EXPECTS_CR) return indexAs(EXPECTS_CR, start, end, delimiter, quote, separators, rowEnds);
-  return indexAs(EXPECTS_QUOTES | EXPECTS_CR, start, end, delimiter, quote, separators, rowEnds);
+export function findEnds(expects: i32, start: u32, end: u32, delimiter: u8, quote: u8, masks: u32): u32 {
+  store<u64>(ESCAPES, 0);
+  store<u32>(UNEXPECTED, 0);
+  if (expects === 0) return classify(0, start, end, delimiter, quote, masks);
+  if (expects === EXPECTS_QUOTES) return classify(EXPECTS_QUOTES, start, end, delimiter, quote, masks);
+  if (expects === EXPECTS_CR) return classify(EXPECTS_CR, start, end, delimiter, quote, masks);
+  return classify(EXPECTS_QUOTES | EXPECTS_CR, start, end, delimiter, quote, masks);
+}
+
+/**
+ * `separators` gets the offset before `start` and then that of each field's end; without `wantsFields`, only each record's
+ * last is filled in. `rowEnds` gets, for each record and one more, the place there of its first. Returns the number of records.
+ */
+export function listRecords(wantsFields: bool, start: u32, end: u32, masks: u32, separators: u32, rowEnds: u32): i32 {
+  if (wantsFields) return listEnds(true, start, end, masks, separators, rowEnds);
+  return listEnds(false, start, end, masks, separators, rowEnds);
 }
 
 /** How many records in a row, up to `most`, begin before `stop`, have `width` fields and are more than bare separators. */
@@ -158,8 +174,8 @@ export function countRegular(rowEnds: u32, most: i32, width: u32, stop: u32): i3
   return count;
 }
 
-/** One field of `count` regular records as windows without quotes, -1 for an empty one. `separators` is at the field's end in the first. */
-export function fieldWindows(
+function windowsOf(
+  isPlain: bool,
   separators: u32,
   width: u32,
   count: i32,
@@ -173,17 +189,32 @@ export function fieldWindows(
   for (let i = 0; i < count << 2; i += 4, at += width << 2) {
     let start = load<i32>(at) + 1;
     let end = load<i32>(at, 4);
-    if (endsLine) end -= <i32>(load<u8>(end - 1) === CR) & <i32>(end > start);
-    const empty = -(<i32>(start === end));
+    if (!isPlain && endsLine) end -= <i32>(load<u8>(end - 1) === CR) & <i32>(end > start);
+    const empty = (end - start - 1) >> 31;
     if (quote >= 0) {
       const isQuoted = <i32>(load<u8>(start) === quote);
       start += isQuoted;
       end -= isQuoted;
-      if (hasEscapes && isQuoted) end = undoubleQuotes(start, end, <u8>quote);
+      if (!isPlain && hasEscapes && isQuoted) end = undoubleQuotes(start, end, <u8>quote);
     }
     store<i32>(starts + i, start | empty);
     store<i32>(ends + i, end | empty);
   }
+}
+
+/** One field of `count` regular records as windows without quotes, -1 for an empty one. `separators` is at the field's end in the first. */
+export function fieldWindows(
+  separators: u32,
+  width: u32,
+  count: i32,
+  quote: i32,
+  endsLine: bool,
+  hasEscapes: bool,
+  starts: u32,
+  ends: u32,
+): void {
+  if (quote < 0 && !endsLine) windowsOf(true, separators, width, count, -1, false, false, starts, ends);
+  else windowsOf(false, separators, width, count, quote, endsLine, hasEscapes, starts, ends);
 }
 
 function undoubleQuotes(start: i32, end: i32, quote: u8): i32 {

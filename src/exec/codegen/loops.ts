@@ -4,7 +4,8 @@ import { aggregateOverload } from '../../plan/typing.js';
 import type { Accumulator, Settings, States } from '../../values/descriptors.js';
 import { storageOf, typeName } from '../../values/types.js';
 import type { Batch, BatchColumn } from '../data/batch.js';
-import { type Vector, vectorFor } from '../data/vectors.js';
+import { setValue, type Vector, vectorFor } from '../data/vectors.js';
+import { Program } from './compile.js';
 import { RowLoop } from './row-loop.js';
 
 /** Lists the rows that pass, and tells how many there are. */
@@ -53,12 +54,12 @@ export interface PlacedCall {
   readonly at: number;
 }
 
-/** Adds each row of a batch to the group whose row lies at `groups[i]`. */
-export type UpdateLoop = (batch: Batch, groups: Int32Array, states: States) => void;
+/** Adds some rows of a batch each to the group whose row lies at `groups[i]`. */
+export type UpdateLoop = (batch: Batch, groups: Int32Array, states: States, from: number, to: number) => void;
 
 export function updateLoop(calls: readonly PlacedCall[], columns: readonly Column[], settings: Settings): UpdateLoop {
   const loop = new RowLoop(columns, settings);
-  loop.forEachRow(() => {
+  loop.program.block('for (let i = from; i < to; i++)', () => {
     loop.program.line('const group = groups[i] >> 3;');
     for (const { call, accumulator, at } of calls) {
       loop.escapable((skip) => {
@@ -74,5 +75,41 @@ export function updateLoop(calls: readonly PlacedCall[], columns: readonly Colum
       });
     }
   });
-  return loop.program.compile('batch', 'groups', 'states');
+  return loop.program.compile('batch', 'groups', 'states', 'from', 'to');
+}
+
+/** Merges the states in the rows at `rows[i]` into those at `groups[i]`. */
+export type MergeLoop = (
+  states: States,
+  groups: Int32Array,
+  other: States,
+  rows: Int32Array,
+  from: number,
+  to: number,
+) => void;
+
+export function mergeLoop(calls: readonly PlacedCall[]): MergeLoop {
+  const program = new Program();
+  program.block('for (let i = from; i < to; i++)', () => {
+    for (const { accumulator, at } of calls) {
+      const merge = program.bind(accumulator.merge, `${accumulator.merge}`);
+      program.line(`${merge}(states, (groups[i] >> 3) + ${at}, other, (rows[i] >> 3) + ${at});`);
+    }
+  });
+  return program.compile('states', 'groups', 'other', 'rows', 'from', 'to');
+}
+
+/** Fills a vector for each call with the results of the groups at `groups`. */
+export type ResultLoop = (states: States, groups: Int32Array, count: number, results: readonly Vector[]) => void;
+
+export function resultLoop(calls: readonly PlacedCall[]): ResultLoop {
+  const program = new Program();
+  for (const k of calls.keys()) program.line(`const out${k} = results[${k}]; out${k}.reset(count);`);
+  program.block('for (let i = 0; i < count; i++)', () => {
+    for (const [k, { call, accumulator, at }] of calls.entries()) {
+      const result = program.bind(accumulator.result, `${call.name} ${call.overload}`);
+      program.line(`${program.bind(setValue)}(out${k}, i, ${result}(states, (groups[i] >> 3) + ${at}));`);
+    }
+  });
+  return program.compile('states', 'groups', 'count', 'results');
 }

@@ -31,6 +31,16 @@ export function rowSize(bytes: Bytes, row: number): number {
   return bytes.view.getInt32(row, true);
 }
 
+/** For k from `from` to `to`: row `picks[k]` of some vectors, and the row at `rows[k]` of `bytes`. */
+export interface Pairs {
+  readonly picks: Int32Array;
+  readonly bytes: Bytes;
+  readonly rows: Int32Array;
+  readonly from: number;
+  readonly to: number;
+  readonly differs: Int32Array;
+}
+
 export class RowLayout {
   /** Where each field's slot is. */
   readonly slots: readonly number[];
@@ -90,8 +100,10 @@ export class RowLayout {
 
   /** Where a text begins, whether or not it is NULL. */
   textStart(view: DataView, row: number, slot: number): number {
-    if (slot === 4) return row + this.fixedSize;
-    const before = view.getInt32(row + slot - 4, true);
+    // Both are read either way: V8 throws away code that meets a branch it has not seen.
+    const { fixedSize } = this;
+    const stored = view.getInt32(row + slot - 4, true);
+    const before = slot === 4 ? fixedSize : stored;
     return row + (before ^ (before >> 31));
   }
 
@@ -101,38 +113,23 @@ export class RowLayout {
     return end < 0 ? null : new Text(bytes, this.textStart(bytes.view, row, this.slots[field]), row + end);
   }
 
-  /**
-   * Compares row `picks[k]` of the vector with the field of the row at `rows[k]`, NULL being equal to NULL.
-   * Sets `differs[k]` where they differ, and tells whether any did.
-   */
-  markUnequal(
-    vector: Vector,
-    field: number,
-    picks: Int32Array,
-    bytes: Bytes,
-    rows: Int32Array,
-    count: number,
-    differs: Int32Array,
-  ): boolean {
+  /** Compares the vector with a field of rows, NULL being equal to NULL. Marks the pairs that differ, and tells whether any did. */
+  markUnequal(vector: Vector, field: number, pairs: Pairs): boolean {
     return vector instanceof NumberVector
-      ? this.markUnequalNumbers(vector, field, picks, bytes, rows, count, differs)
-      : this.markUnequalTexts(vector, this.slots[field], picks, bytes.view, rows, count, differs);
+      ? this.markUnequalNumbers(vector, field, pairs)
+      : this.markUnequalTexts(vector, this.slots[field], pairs);
   }
 
   private markUnequalNumbers(
     vector: NumberVector,
     field: number,
-    picks: Int32Array,
-    bytes: Bytes,
-    rows: Int32Array,
-    count: number,
-    differs: Int32Array,
+    { picks, bytes, rows, from, to, differs }: Pairs,
   ): boolean {
     const values = vector.values;
     const view = bytes.view;
     const slot = this.slots[field];
     let any = false;
-    for (let k = 0; k < count; k++) {
+    for (let k = from; k < to; k++) {
       if (values[picks[k]] === view.getFloat64(rows[k] + slot, true)) continue;
       if (Object.is(vector.get(picks[k]), this.numberAt(bytes, rows[k], field))) continue;
       differs[k] = 1;
@@ -144,22 +141,19 @@ export class RowLayout {
   private markUnequalTexts(
     vector: TextVector,
     slot: number,
-    picks: Int32Array,
-    view: DataView,
-    rows: Int32Array,
-    count: number,
-    differs: Int32Array,
+    { picks, bytes, rows, from, to, differs }: Pairs,
   ): boolean {
     const { starts, ends } = vector;
     const own = vector.bytes.view;
+    const view = bytes.view;
     let any = false;
-    for (let k = 0; k < count; k++) {
+    for (let k = from; k < to; k++) {
       const row = rows[k];
       const start = starts[picks[k]];
       const length = ends[picks[k]] - start;
       const end = view.getInt32(row + slot, true);
-      const from = this.textStart(view, row, slot);
-      if (start < 0 ? end < 0 : row + end - from === length && equalBytes(own, start, view, from, length)) continue;
+      const first = this.textStart(view, row, slot);
+      if (start < 0 ? end < 0 : row + end - first === length && equalBytes(own, start, view, first, length)) continue;
       differs[k] = 1;
       any = true;
     }

@@ -5,14 +5,22 @@ import { type Accumulator, type Settings, States } from '../../../values/descrip
 import { unpackValue } from '../../../values/packing.js';
 import type { Bytes } from '../../../values/text.js';
 import { BYTEA, DOUBLE, type Value } from '../../../values/types.js';
-import { type PlacedCall, type UpdateLoop, updateLoop } from '../../codegen/loops.js';
+import {
+  type MergeLoop,
+  mergeLoop,
+  type PlacedCall,
+  type ResultLoop,
+  resultLoop,
+  type UpdateLoop,
+  updateLoop,
+} from '../../codegen/loops.js';
 import { Batch } from '../../data/batch.js';
 import { RowLayout, RowReader } from '../../data/rows.js';
-import { setValue, TextVector, type Vector, vectorFor } from '../../data/vectors.js';
+import { TextVector, type Vector, vectorFor } from '../../data/vectors.js';
 import type { Workspace } from '../../memory/workspace.js';
 import type { Context } from '../../pipeline.js';
 import { typesOf } from '../row-steps.js';
-import { FIRST_GROUP, GroupTable } from './group-table.js';
+import { FIRST_GROUP, GroupTable, type GroupUser } from './group-table.js';
 import { orderedAccumulator } from './ordered-accumulator.js';
 
 export interface GroupingSpec {
@@ -54,6 +62,8 @@ export class Aggregator {
   private readonly endOfStates: number;
   private statesOf: Bytes | undefined;
   private update: UpdateLoop | undefined;
+  private mergeStates: MergeLoop | undefined;
+  private finish: ResultLoop | undefined;
 
   constructor(
     private readonly spec: GroupingSpec,
@@ -91,20 +101,17 @@ export class Aggregator {
   }
 
   add(batch: Batch): void {
-    const groups = this.find(batch.vectors(this.keyPositions), batch.count);
-    if (this.calls.length === 0) return;
     this.update ??= updateLoop(this.calls, this.spec.columns, this.context.settings);
-    this.update(batch, groups, this.states);
+    const { update } = this;
+    this.find(batch.vectors(this.keyPositions), batch.count, (groups, from, to) =>
+      update(batch, groups, this.currentStates(), from, to),
+    );
   }
 
   /** Adds partial results, which lie in `bytes` at `rows`. */
   merge(batch: Batch, bytes: Bytes, rows: Int32Array): void {
     const keyCount = this.spec.keys.length;
-    const groups = this.find(
-      this.spec.keys.map((_, i) => batch.vector(i)),
-      batch.count,
-    );
-    const { states, other } = this;
+    const { other } = this;
     other.numbers = doublesOver(bytes);
     other.extras = [];
     const extras = batch.vector(keyCount) as TextVector;
@@ -113,10 +120,12 @@ export class Aggregator {
       const pairs = unpackValue(extras.bytes, extras.starts[i]) as Value[];
       for (let k = 0; k < pairs.length; k += 2) other.extras[(rows[i] >> 3) + (pairs[k] as number)] = pairs[k + 1];
     }
-    for (const { accumulator, at } of this.calls) {
-      const { merge } = accumulator;
-      for (let i = 0; i < batch.count; i++) merge(states, (groups[i] >> 3) + at, other, (rows[i] >> 3) + at);
-    }
+    const keys = this.spec.keys.map((_, i) => batch.vector(i));
+    this.mergeStates ??= mergeLoop(this.calls);
+    const { mergeStates } = this;
+    this.find(keys, batch.count, (groups, from, to) =>
+      mergeStates(this.currentStates(), groups, other, rows, from, to),
+    );
   }
 
   /** Without keys there is one group, even for no rows. */
@@ -133,12 +142,8 @@ export class Aggregator {
 
   *finals(): Generator<Batch> {
     for (const { count, columns } of this.groups()) {
-      const rows = this.reader.rows;
-      for (const [k, { accumulator, at }] of this.calls.entries()) {
-        const out = this.results[k];
-        out.reset(count);
-        for (let i = 0; i < count; i++) setValue(out, i, accumulator.result(this.states, (rows[i] >> 3) + at));
-      }
+      this.finish ??= resultLoop(this.calls);
+      this.finish(this.currentStates(), this.reader.rows, count, this.results);
       yield new Batch(count, [...columns.slice(0, this.spec.keys.length), ...this.results]);
     }
   }
@@ -147,18 +152,22 @@ export class Aggregator {
     return this.reader.batches(this.table.rows, FIRST_GROUP, this.table.end, this.context.batchRows);
   }
 
-  private find(keys: readonly Vector[], count: number): Int32Array {
+  private find(keys: readonly Vector[], count: number, use?: GroupUser): void {
     if (this.noExtras.starts.length < count) {
       this.noExtras.reset(count);
       this.noExtras.starts.fill(-1);
       this.noExtras.ends.fill(-1);
     }
-    const groups = this.table.find([...keys, this.noExtras], keys.length, count);
+    this.table.find([...keys, this.noExtras], keys.length, count, use);
+  }
+
+  /** The table's rows move when it grows. */
+  private currentStates(): States {
     if (this.statesOf !== this.table.rows) {
       this.statesOf = this.table.rows;
       this.states.numbers = doublesOver(this.table.rows);
     }
-    return groups;
+    return this.states;
   }
 
   private packExtras(count: number): TextVector {

@@ -1,14 +1,28 @@
 import type { Bytes } from '../../../values/text.js';
 import { hashRows } from '../../data/hashing.js';
 import type { RowLayout } from '../../data/rows.js';
-import { allRows, type Vector, withRoom } from '../../data/vectors.js';
+import { allRows, type Vector } from '../../data/vectors.js';
 import { type Workspace, zero } from '../../memory/workspace.js';
 
 const FIRST_SLOTS = 256;
 const FIRST_ROW_BYTES = 2048;
 /** Offset 0 marks an empty slot, so no row lies there. */
 export const FIRST_GROUP = 8;
-const CACHED_SLOTS = 1 << 15;
+const CACHED_GROUPS = 1 << 14;
+/** Few enough rows that the processor still knows the pages they touched in one loop when the next loop begins. */
+const STRETCH_ROWS = 512;
+
+/** Row i of the input, from `from` to `to`, belongs to the group whose row lies at `groups[i]`. */
+export type GroupUser = (groups: Int32Array, from: number, to: number) => void;
+
+/** One entry for each input row. A lookup never pauses, so the tables of a thread share them. */
+const scratch = {
+  groups: new Int32Array(0),
+  hashes: new Int32Array(0),
+  sizes: new Int32Array(0),
+  differs: new Int32Array(0),
+  added: new Int32Array(0),
+};
 
 /**
  * Finds the row of each distinct key. A row holds the keys, which are the first fields of its layout, and then
@@ -18,16 +32,11 @@ export class GroupTable {
   count = 0;
   rows: Bytes;
   end = FIRST_GROUP;
-  /** The input rows that began a group in the last call. */
-  added: Int32Array = new Int32Array(0);
+  /** How many input rows began a group in the last call. */
   addedCount = 0;
   /** Sums what is read only to bring it into the cache, so that the reads are not optimized away. */
   touched = 0;
   private slots: Int32Array;
-  private groups: Int32Array = new Int32Array(0);
-  private hashes: Int32Array = new Int32Array(0);
-  private sizes: Int32Array = new Int32Array(0);
-  private differs: Int32Array = new Int32Array(0);
 
   constructor(
     private readonly layout: RowLayout,
@@ -41,7 +50,12 @@ export class GroupTable {
   isFull(batchRows: number): boolean {
     const moreSlots = 4 * (this.count + batchRows) > this.slots.length ? 2 * this.slots.byteLength : 0;
     const rowBytes = this.end + (this.end / Math.max(1, this.count)) * batchRows;
-    return this.workspace.isFull(moreSlots + (rowBytes > this.rows.buffer.length ? 2 * this.rows.buffer.length : 0));
+    return this.workspace.isFull(moreSlots + (rowBytes > this.rows.buffer.length ? this.nextRowBytes : 0));
+  }
+
+  /** The input rows that began a group in the last call. */
+  get added(): Int32Array {
+    return scratch.added;
   }
 
   clear(): void {
@@ -56,27 +70,43 @@ export class GroupTable {
     }
   }
 
-  /** The offset of each input row's group. `fields` are the keys and any other fields that a new row starts with. */
-  find(fields: readonly Vector[], keyCount: number, count: number): Int32Array {
+  /**
+   * Finds each input row's group, and gives them to `use` a stretch at a time, while their rows are still in the cache.
+   * `fields` are the keys and any other fields that a new row starts with.
+   */
+  find(fields: readonly Vector[], keyCount: number, count: number, use?: GroupUser): void {
     this.makeRoom(count);
-    // Without keys every row has the first group, which the array may say already.
-    if (keyCount === 0 && this.count > 0 && this.groups[count - 1] === FIRST_GROUP) return this.groups;
-    const keys = fields.slice(0, keyCount);
-    hashRows(keys, count, this.hashes);
-    if (this.slots.length > 2 * CACHED_SLOTS) this.prefetch(count);
     this.addedCount = 0;
-    // Equal hashes are taken for equal keys at first, which keeps each loop simple and lets its cache misses overlap.
-    this.probe(fields, count);
-    this.layout.write(fields, this.added, 0, this.addedCount, this.rows, this.groups);
-    if (this.anyDiffers(keys, allRows(count), this.groups, count)) this.resolveCollisions(fields, keys, count);
-    return this.groups;
+    if (keyCount === 0 && this.count > 0) {
+      use?.(scratch.groups.fill(FIRST_GROUP, 0, count), 0, count);
+      return;
+    }
+    const keys = fields.slice(0, keyCount);
+    hashRows(keys, count, scratch.hashes);
+    const isLarge = this.count > CACHED_GROUPS;
+    for (let from = 0, to = 0; from < count; from = to) {
+      to = isLarge ? Math.min(count, from + STRETCH_ROWS) : count;
+      const firstAdded = this.addedCount;
+      if (isLarge) this.prefetch(from, to);
+      // Equal hashes are taken for equal keys at first, which keeps each loop simple and lets its cache misses overlap.
+      this.probe(fields, count, from, to);
+      if (this.addedCount > firstAdded)
+        this.layout.write(fields, scratch.added, firstAdded, this.addedCount, this.rows, scratch.groups);
+      if (isLarge) this.prefetchRows(from, to);
+      if (this.anyDiffers(keys, from, to)) this.resolveCollisions(fields, keys, count, from, to);
+      use?.(scratch.groups, from, to);
+    }
+  }
+
+  /** Pages cost nothing until they are touched, so where the budget allows, long strides save copying. */
+  private get nextRowBytes(): number {
+    const bytes = this.rows.buffer.length - FIRST_GROUP;
+    return (64 * bytes <= this.workspace.limit ? 8 : 2) * bytes;
   }
 
   private makeRoom(count: number): void {
-    if (this.groups.length < count) {
-      [this.groups, this.hashes, this.sizes, this.differs, this.added] = [0, 1, 2, 3, 4].map(() =>
-        withRoom(undefined, count),
-      );
+    if (scratch.groups.length < count) {
+      for (const name of Object.keys(scratch) as (keyof typeof scratch)[]) scratch[name] = new Int32Array(2 * count);
     }
     let length = this.slots.length;
     while (4 * (this.count + count) > length) length *= 2;
@@ -98,18 +128,29 @@ export class GroupTable {
     this.slots = slots;
   }
 
-  private prefetch(count: number): void {
-    const { slots, hashes } = this;
+  private prefetch(from: number, to: number): void {
+    const { slots } = this;
+    const { hashes } = scratch;
     const mask = slots.length - 2;
     let sum = 0;
-    for (let i = 0; i < count; i++) sum |= slots[hashes[i] & mask];
+    for (let i = from; i < to; i++) sum |= slots[hashes[i] & mask];
     this.touched = sum;
   }
 
-  private probe(fields: readonly Vector[], count: number): void {
-    const { slots, hashes, groups } = this;
+  private prefetchRows(from: number, to: number): void {
+    const { groups } = scratch;
+    const { buffer } = this.rows;
+    const last = this.layout.fixedSize - 1;
+    let sum = 0;
+    for (let i = from; i < to; i++) sum |= buffer[groups[i]] | buffer[groups[i] + last];
+    this.touched = sum;
+  }
+
+  private probe(fields: readonly Vector[], count: number, from: number, to: number): void {
+    const { slots } = this;
+    const { hashes, groups } = scratch;
     const mask = slots.length - 2;
-    for (let i = 0; i < count; i++) {
+    for (let i = from; i < to; i++) {
       const hash = hashes[i];
       let slot = hash & mask;
       while (slots[slot] !== hash && slots[slot + 1] !== 0) slot = (slot + 2) & mask;
@@ -119,48 +160,48 @@ export class GroupTable {
   }
 
   private add(fields: readonly Vector[], count: number, row: number, slot: number): number {
-    if (this.addedCount === 0) this.layout.measure(fields, count, this.sizes);
+    if (this.addedCount === 0) this.layout.measure(fields, count, scratch.sizes);
     const group = this.end;
-    this.end += this.sizes[row];
+    this.end += scratch.sizes[row];
     if (this.end + FIRST_GROUP > this.rows.buffer.length) {
-      this.rows = this.workspace.grown(
-        this.rows,
-        group,
-        Math.max(this.end, 2 * (this.rows.buffer.length - FIRST_GROUP)),
-      );
+      this.rows = this.workspace.grown(this.rows, group, Math.max(this.end, this.nextRowBytes));
     }
     const view = this.rows.view;
     for (let at = group + this.layout.fixedSize - 8; at > group; at -= 8) view.setFloat64(at, 0, true);
-    this.slots[slot] = this.hashes[row];
+    this.slots[slot] = scratch.hashes[row];
     this.slots[slot + 1] = group;
-    this.added[this.addedCount++] = row;
+    scratch.added[this.addedCount++] = row;
     this.count++;
     return group;
   }
 
-  private anyDiffers(keys: readonly Vector[], picks: Int32Array, groups: Int32Array, count: number): boolean {
+  private anyDiffers(keys: readonly Vector[], from: number, to: number): boolean {
+    const pairs = { picks: allRows(to), bytes: this.rows, rows: scratch.groups, from, to, differs: scratch.differs };
     let any = false;
-    for (let field = 0; field < keys.length; field++) {
-      if (this.layout.markUnequal(keys[field], field, picks, this.rows, groups, count, this.differs)) any = true;
-    }
+    for (let field = 0; field < keys.length; field++)
+      if (this.layout.markUnequal(keys[field], field, pairs)) any = true;
     return any;
   }
 
-  private resolveCollisions(fields: readonly Vector[], keys: readonly Vector[], count: number): void {
-    const collided = allRows(count)
-      .subarray(0, count)
-      .filter((row) => this.differs[row] !== 0);
-    const { slots, hashes } = this;
+  private resolveCollisions(
+    fields: readonly Vector[],
+    keys: readonly Vector[],
+    count: number,
+    from: number,
+    to: number,
+  ): void {
+    const { slots } = this;
+    const { hashes, groups, differs } = scratch;
     const mask = slots.length - 2;
-    for (const row of collided) {
-      const holdsKey = (slot: number): boolean =>
-        slots[slot] === hashes[row] && !this.anyDiffers(keys, Int32Array.of(row), slots.subarray(slot + 1), 1);
-      let slot = hashes[row] & mask;
-      while (slots[slot + 1] !== 0 && !holdsKey(slot)) slot = (slot + 2) & mask;
-      const isNew = slots[slot + 1] === 0;
-      this.groups[row] = isNew ? this.add(fields, count, row, slot) : slots[slot + 1];
-      if (isNew) this.layout.write(fields, this.added, this.addedCount - 1, this.addedCount, this.rows, this.groups);
+    for (let row = from; row < to; row++) {
+      for (let slot = hashes[row] & mask; differs[row] !== 0; slot = (slot + 2) & mask) {
+        const isNew = slots[slot + 1] === 0;
+        if (!isNew && slots[slot] !== hashes[row]) continue;
+        differs[row] = 0;
+        groups[row] = isNew ? this.add(fields, count, row, slot) : slots[slot + 1];
+        if (isNew) this.layout.write(fields, scratch.added, this.addedCount - 1, this.addedCount, this.rows, groups);
+        else this.anyDiffers(keys, row, row + 1);
+      }
     }
-    this.differs.fill(0);
   }
 }

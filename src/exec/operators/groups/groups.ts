@@ -18,8 +18,6 @@ import {
 import { copyParcel, parcelStream, parcelsOf, parcelWriter } from '../parcels.js';
 import { typesOf } from '../row-steps.js';
 import {
-  hashPartitioner,
-  PartitionWriter,
   type PartTask,
   partitionCount,
   partTasks,
@@ -30,6 +28,7 @@ import {
   storeThrough,
 } from '../storage.js';
 import { Aggregator, type GroupingSpec, partialColumns } from './aggregator.js';
+import { keyFields, partialSink } from './partial-groups.js';
 
 // Each thread groups its own rows and writes partial results to partitions by hash, at the end or whenever its table
 // is full. Each partition is then merged by itself. Spilling is that same path, taken more often.
@@ -37,42 +36,8 @@ import { Aggregator, type GroupingSpec, partialColumns } from './aggregator.js';
 const INPUT_BYTES_PER_PARTITION = 4 << 20;
 const MOST_FIRST_PARTITIONS = 256;
 const MERGE_TASK_BYTES = 1 << 19;
-/** A table this large that has hardly met a key twice is not worth growing. */
-const MANY_GROUPS = 1 << 21;
 const ROWS_NOT_WORTH_SPLITTING = 64;
 const DEEPEST_SPLIT = 2;
-
-function keyFields({ keys }: GroupingSpec): number[] {
-  return keys.map((_, i) => i);
-}
-
-const partialSink = defineSink('partial groups', (spec: GroupingSpec & StoreSpec & { partitions: number }, context) => {
-  const aggregator = new Aggregator(spec, context);
-  const partitioner = hashPartitioner(keyFields(spec), spec.partitions, 1);
-  let writer: PartitionWriter | undefined;
-  let rowsSeen = 0;
-  function* flush(): Generator<void> {
-    writer ??= new PartitionWriter(spec, spec.partitions, context);
-    for (const batch of aggregator.partials()) yield writer.write(batch, partitioner(batch));
-  }
-  return {
-    push(batch) {
-      aggregator.add(batch);
-      rowsSeen += batch.count;
-    },
-    *relieve() {
-      const isFutile = aggregator.groupCount > MANY_GROUPS && aggregator.groupCount > 0.8 * rowsSeen;
-      if (!aggregator.isFull && !isFutile) return;
-      yield* flush();
-      aggregator.clear();
-      rowsSeen = 0;
-    },
-    *finish() {
-      yield* flush();
-      writer?.announce();
-    },
-  };
-});
 
 const mergingSource = defineSource('merged groups', (spec: GroupingSpec, context) => {
   const aggregator = new Aggregator(spec, context);

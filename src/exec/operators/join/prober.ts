@@ -182,11 +182,18 @@ export class Prober {
     const { probeKeys, buildKeys } = this.spec;
     const { probeRows, buildRows, scratch } = this;
     scratch.fill(0, 0, candidates);
+    const pairs = {
+      picks: probeRows,
+      bytes: this.table.bytes,
+      rows: buildRows,
+      from: 0,
+      to: candidates,
+      differs: scratch,
+    };
     let anyDiffers = false;
     for (let k = 0; k < probeKeys.length; k++) {
       const key = this.batch.vector(probeKeys[k]);
-      if (this.layout.markUnequal(key, buildKeys[k], probeRows, this.table.bytes, buildRows, candidates, scratch))
-        anyDiffers = true;
+      if (this.layout.markUnequal(key, buildKeys[k], pairs)) anyDiffers = true;
     }
     let count = candidates;
     if (anyDiffers) {

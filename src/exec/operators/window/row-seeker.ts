@@ -112,17 +112,15 @@ export class Boundaries extends RowSeeker {
     const count = this.end - first;
     this.differs = withRoom(this.differs, count).fill(0);
     const later = this.reader.batch(this.bytes, this.offsets.subarray(1), count - 1);
-    for (const [k, field] of fields.entries()) {
-      pages.layout.markUnequal(
-        later.vector(k),
-        field,
-        allRows(count),
-        this.bytes,
-        this.offsets,
-        count - 1,
-        this.differs.subarray(1),
-      );
-    }
+    const pairs = {
+      picks: allRows(count),
+      bytes: this.bytes,
+      rows: this.offsets,
+      from: 0,
+      to: count - 1,
+      differs: this.differs.subarray(1),
+    };
+    for (const [k, field] of fields.entries()) pages.layout.markUnequal(later.vector(k), field, pairs);
     this.differs[0] = Number(fields.some((field, k) => !sameStored(this.stored(first, field), previous[k])));
     this.lastValues = fields.map((field) => keepStored(this.stored(this.end - 1, field)));
   }
