@@ -230,6 +230,8 @@ export class Query implements Catalog {
       return undefined;
     }
     if (error instanceof RangeError && error.message.includes('call stack')) throw tooDeep();
+    if (error instanceof SluiceError && error.code === 'UNKNOWN_NAME' && (await this.findKeys(attempt.execution)))
+      return undefined;
     const isAboutTypes =
       error instanceof SluiceError && ['TYPE_MISMATCH', 'INVALID_VALUE', 'OVERFLOW'].includes(error.code);
     if (!isAboutTypes) throw error;
@@ -243,6 +245,18 @@ export class Query implements Catalog {
     }
     const notes = await Promise.all((fields ?? []).flatMap(({ typeNote }) => typeNote?.() ?? []));
     throw notes.length > 0 ? Object.assign(error, { hint: [...notes, error.hint ?? ''].join(' ').trim() }) : error;
+  }
+
+  /** Tells whether a key past a sample has added a column to some file. */
+  private async findKeys(execution: Execution): Promise<boolean> {
+    let hasGained = false;
+    for (const source of this.sources.values()) {
+      if (!source?.mayGainColumns) continue;
+      const before = source.layout;
+      await source.survey(execution, [], true);
+      hasGained ||= source.layout !== before;
+    }
+    return hasGained;
   }
 
   /** Tells whether any type has changed. */

@@ -30,6 +30,9 @@ export interface Split {
   /** Where each record begins and where the next could, if they are wanted. */
   readonly records: Omit<FieldWindows, 'field'> | undefined;
   readonly capacity: number;
+  /** Where records name their fields: the key of each field, and the other keys that the format has met in this range. */
+  readonly keys: readonly string[];
+  newKeys: Set<string>;
   /** The start of the next record. The format moves it on. */
   at: number;
   /** Records that begin here or later belong to someone else. */

@@ -11,6 +11,7 @@ import { ColumnDecoder, type ColumnMemory } from './column-decoder.js';
 import { ENCODING_HINT, firstInvalidLine } from './encoding.js';
 import { type FieldType, readAlike, widenField } from './field-type.js';
 import { buildFormat, Fault, type FormatSpec, type RecordFormat, type Split } from './format.js';
+import type { Keys } from './keys.js';
 
 /** One file of a table. Plain data. */
 export interface TextFile {
@@ -20,6 +21,7 @@ export interface TextFile {
   readonly dataEnd: number;
   /** For each column of the table, its field in this file's records, or -1. */
   readonly fieldOf: readonly number[];
+  readonly keys?: Keys;
 }
 
 export const HIDDEN_COLUMNS = ['_file', '_line', '_raw'] as const;
@@ -56,6 +58,8 @@ export interface RangeReport {
   fault?: Fault;
   /** A value did not fit its field. */
   hasMisfit?: boolean;
+  /** Keys that the file was not known to have, in the order in which they came. */
+  newKeys?: string[];
   /** From a survey: each column's field, widened. */
   fields?: (FieldType | undefined)[];
 }
@@ -127,6 +131,7 @@ class RangeReader {
     this.context.report(this.report);
     this.origin = position - this.block.dataAt;
     Object.assign(this.split, { at: this.block.dataAt, end: this.block.dataAt, isLast: position >= file.dataEnd });
+    this.split.newKeys = new Set();
     this.line = range.line ?? 0;
     const reader = openInput(file.input, position);
     try {
@@ -158,6 +163,8 @@ class RangeReader {
       const { split } = this;
       const from = split.at;
       this.splitBatch(range);
+      if (split.newKeys.size > (this.report.newKeys?.length ?? 0)) this.report.newKeys = [...split.newKeys];
+      if (this.report.newKeys && !this.spec.isSurvey) return;
       if (split.at > from) {
         const batch = this.finishBatch(from);
         if (this.report.hasMisfit) return;
@@ -258,6 +265,8 @@ class RangeReader {
       fields,
       records,
       capacity,
+      keys: this.file.keys?.names ?? [],
+      newKeys: this.split?.newKeys ?? new Set(),
       at: 0,
       stop: 0,
       end: 0,

@@ -7,6 +7,7 @@ import { quoted, SluiceError } from '../../values/errors.js';
 import { INTEGER, isExact, TEXT, typeName } from '../../values/types.js';
 import type { Input } from '../bytes/input.js';
 import { type FieldType, fieldNotice, isSettled, mergeFields, readAlike, shareNotation } from './field-type.js';
+import { withKeys } from './keys.js';
 import { faultError, lineAt } from './lines.js';
 import {
   HIDDEN_COLUMNS,
@@ -71,7 +72,12 @@ export class TextSource {
     return this.snapshot;
   }
 
-  /** Tries these columns on every row and widens them, and finds where each range really begins. */
+  /** Some record that has not been read may have a key that is no column yet. */
+  get mayGainColumns(): boolean {
+    return !this.hasTrueSeams && !this.exactRanges && this.layout.files.some(({ keys }) => keys);
+  }
+
+  /** Tries these columns on every row and widens them, and finds all keys and where each range really begins. */
   async survey(execution: Execution, columns: readonly number[], needsRanges = false): Promise<void> {
     const { layout } = this;
     const open = columns.filter(
@@ -80,16 +86,21 @@ export class TextSource {
     if (open.length === 0 && (!needsRanges || this.exactRanges)) return;
     const fields = layout.columns.map(({ field }) => field);
     const ranges: SurveyedRange[] = [];
+    const newKeys = new Map<number, Set<string>>();
     const all = this.rangesFor(layout, execution);
     for await (const range of surveyRanges(execution, scanOf(layout, open), all)) {
       this.hasWrongGuess ||= range.wasMisguessed;
-      ranges.push({ ...range, report: { ...range.report, fields: undefined } });
+      ranges.push({ ...range, report: { ...range.report, fields: undefined, newKeys: undefined } });
+      for (const key of range.report.newKeys ?? [])
+        newKeys.set(range.file, (newKeys.get(range.file) ?? new Set<string>()).add(key));
       for (const [i, index] of open.entries())
         fields[index] = mergeFields(fields[index], range.report.fields?.[i] as FieldType);
     }
     // After a fault the rest stays guessed; a scan stops at that fault anyway.
-    if (this.layout.files === layout.files)
+    if (this.layout.files === layout.files) {
+      if (newKeys.size > 0) this.adopt(withKeys(this.layout, newKeys));
       this.exactRanges = [...ranges, ...(all.slice(ranges.length) as SurveyedRange[])];
+    }
     // A value that fitted before was not looked at closely, so a field that has changed is not confirmed yet.
     const changed = this.widen(fields);
     for (const index of open) if (!changed.includes(index)) this.confirmed.add(index);
@@ -97,7 +108,7 @@ export class TextSource {
 
   private widen(fields: readonly FieldType[]): number[] {
     const { columns } = this.layout;
-    const merged = shareNotation(columns.map(({ field }, i) => mergeFields(field, fields[i])));
+    const merged = shareNotation(columns.map(({ field }, i) => mergeFields(field, fields[i] ?? field)));
     const changed = columns.flatMap(({ field }, i) => (readAlike(field, merged[i]) ? [] : [i]));
     if (changed.length > 0)
       this.adopt({ ...this.layout, columns: columns.map(({ name }, i) => ({ name, field: merged[i] })) });
@@ -154,6 +165,7 @@ export class TextSource {
         if (!report) return;
         if (!range.isExact && report.start !== expectedStart) throw restart();
         if (!isDone) return;
+        if (report.newKeys) throw restart();
         if (report.hasMisfit) {
           if (this.layout === layout) for (const index of fields) this.confirmed.delete(index);
           throw restart();
@@ -170,7 +182,7 @@ export class TextSource {
         if (rows * layout.averageRowBytes < execution.environment.tuning.rangeBytes) return 0;
         let skipped = 0;
         for await (const range of surveyRanges(execution, scanOf(layout, []), all)) {
-          const isLastToSkip = range.report.fault || skipped + range.report.rows > rows;
+          const isLastToSkip = range.report.fault || range.report.newKeys || skipped + range.report.rows > rows;
           ranges = isLastToSkip ? [range, ...ranges.slice(1)] : ranges.slice(1);
           if (isLastToSkip) break;
           skipped += range.report.rows;
