@@ -19,7 +19,7 @@ export function argsFor(engine, benchCase, threads, answerPath) {
 }
 
 /** Runs a whole process in the answer's folder, where a peer's spill files then go too. */
-async function runProcess(engine, benchCase, threads, answerPath) {
+export async function runProcess(engine, benchCase, threads, answerPath) {
   const args = ['--require', PRELOAD, ...argsFor(engine, benchCase, threads, answerPath)];
   const stdout = benchCase.toFile ? 'ignore' : openSync(answerPath, 'w');
   const options = { cwd: dirname(answerPath), env: { ...process.env, TZ: 'UTC' } };
@@ -37,7 +37,7 @@ async function runProcess(engine, benchCase, threads, answerPath) {
   return { seconds, peakBytes: Number(peak) };
 }
 
-function median(values) {
+export function median(values) {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }

@@ -15,6 +15,7 @@ import { printMachine, SuiteTable } from './report.js';
  * @property {string[]} [notes] Printed above the table.
  * @property {string} [skip] Why the suite cannot run on this machine.
  * @property {boolean} [onRequest] Runs only when named.
+ * @property {(suite: Suite, scratch: string) => Promise<void>} [run] Measures and prints by itself.
  * @property {number} [runs]
  * @property {number} [threads]
  *
@@ -112,6 +113,7 @@ async function runSuite(suite, scratch) {
   for (const input of suite.cases.flatMap(({ inputs }) => inputs)) await ensureInput(input);
   console.log(`\n${suite.name}: ${suite.title} (threads: ${suite.threads}, runs: ${suite.runs})`);
   for (const note of suite.notes ?? []) console.log(note);
+  if (suite.run) return suite.run(suite, scratch);
   if (suite.engines.length === 1 && !suite.checker) console.log('With one engine, answers are not checked.');
   const namesOf = (items) => items.map(({ name }) => name);
   const table = new SuiteTable(namesOf(suite.engines), namesOf(suite.cases));

@@ -5,6 +5,7 @@ import { type ParsedStatement, parseScript } from '../translate/syntax/parser.js
 import { loadParser } from '../translate/syntax/postgres.js';
 import { splitStatements, tokenize } from '../translate/syntax/tokens.js';
 import { SluiceError } from '../values/errors.js';
+import { tableRecipe } from './attachments.js';
 import { Cursor, recipeOf } from './cursor.js';
 import { Engine } from './engine.js';
 import {
@@ -102,6 +103,14 @@ export class Database implements AsyncDisposable {
           options,
         ),
     );
+  }
+
+  /**
+   * A cursor over a table or a view, of the handle or of an attached database. The name is never read as SQL.
+   * @example const cursor = db.table('crm.users').where("plan = 'pro'");
+   */
+  table<T = Row>(name: string | readonly string[], options: QueryOptions = {}): Cursor<T> {
+    return new Cursor(this.engine, tableRecipe(name), options);
   }
 
   /**

@@ -1,8 +1,10 @@
 import { createRequire } from 'node:module';
+import type { Attachment } from '../drivers/database/attachment.js';
 import { DEFAULT_TUNING, type Environment } from '../exec/execution.js';
 import { Pool } from '../exec/scheduling/pool.js';
 import { SluiceError } from '../values/errors.js';
 import { checkZone } from '../values/time/zones.js';
+import { attachAll } from './attachments.js';
 import { Files } from './files.js';
 import type { Closable } from './lazy-source.js';
 import { LocalTables } from './local-tables.js';
@@ -15,6 +17,7 @@ export class Engine {
   readonly timezone: string;
   readonly files: Files;
   readonly tables: LocalTables;
+  readonly attachments: readonly Attachment[];
   readonly queries = new Set<Query>();
   readonly sources = new Set<Closable>();
   private isClosed = false;
@@ -22,6 +25,7 @@ export class Engine {
   constructor(readonly options: InternalOptions) {
     const { memory, threads, tempDir, timezone } = resolveOptions(options);
     checkZone(timezone);
+    this.attachments = attachAll(options);
     const workerFile = (): string => createRequire(import.meta.url).resolve('#worker');
     const pool = new Pool({ threads, memory, workerFile, usesCallingThread: options.usesCallingThread === true });
     if (options.expectsLargeWork) pool.startWorkers();
@@ -45,7 +49,7 @@ export class Engine {
     await Promise.all(
       [...this.queries].map((query) => query.close(new SluiceError('CLOSED', 'the handle was closed'))),
     );
-    await Promise.allSettled([...this.sources].map((source) => source.close()));
+    await Promise.allSettled([...this.sources, ...this.attachments].map((source) => source.close()));
     this.files.close();
     this.tables.close();
     await this.environment.pool.close();

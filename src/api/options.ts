@@ -8,6 +8,10 @@ import { suggestion } from '../values/names.js';
  * @example await open({ memory: '512MB', threads: 2 });
  */
 export interface OpenOptions {
+  /** Databases by the names that queries know them by: each a `postgres://` or `mysql://` URL, or a pool of pg or mysql2. */
+  readonly attach?: Readonly<Record<string, string | object | undefined>>;
+  /** The attached databases that may be written to. */
+  readonly writable?: readonly string[];
   /** What all running queries of the handle may hold together, such as `'512MB'`. Beyond it they spill. By default a quarter of the machine's or container's memory. */
   readonly memory?: string | number;
   /** By default, one for each core. */
@@ -29,6 +33,8 @@ export interface InternalOptions extends OpenOptions {
   readonly stdin?: () => AsyncIterable<Uint8Array>;
   readonly tuning?: Partial<Tuning>;
   readonly unoptimized?: boolean;
+  /** Without it, a database is only asked for whole columns. */
+  readonly pushesDown?: boolean;
 }
 
 /**
@@ -48,8 +54,8 @@ export interface QueryOptions {
   readonly asText?: boolean;
 }
 
-const PUBLIC_OPTIONS = ['memory', 'threads', 'tempDir', 'timezone', 'onNotice'];
-const INTERNAL_OPTIONS = ['usesCallingThread', 'expectsLargeWork', 'stdin', 'tuning', 'unoptimized'];
+const PUBLIC_OPTIONS = ['attach', 'writable', 'memory', 'threads', 'tempDir', 'timezone', 'onNotice'];
+const INTERNAL_OPTIONS = ['usesCallingThread', 'expectsLargeWork', 'stdin', 'tuning', 'unoptimized', 'pushesDown'];
 const BYTE_UNITS = {
   '': 1,
   b: 1,

@@ -14,6 +14,7 @@ import { type Binding, type Catalog, Pending, type View } from '../translate/bin
 import { tooDeep } from '../translate/syntax/parser.js';
 import type { Settings } from '../values/descriptors.js';
 import { SluiceError } from '../values/errors.js';
+import { AttachedTables } from './attachments.js';
 import type { Engine } from './engine.js';
 import { STDIN } from './files.js';
 import type { LazySource } from './lazy-source.js';
@@ -67,6 +68,7 @@ const MOST_ATTEMPTS = 1000;
 export class Query implements Catalog {
   readonly statistics: Statistics = { bytesRead: 0, bytesToRead: 0, bytesSpilled: 0 };
   readonly settings: Settings;
+  readonly attached: AttachedTables;
   /** EXPLAIN ANALYZE sets it for the next attempt. */
   isTimed = false;
   /** By COPY, INSERT or CREATE TABLE AS. */
@@ -100,6 +102,7 @@ export class Query implements Catalog {
     engine.throwIfClosed();
     const limit = timeout === undefined ? undefined : milliseconds(timeout);
     this.settings = { timezone: engine.timezone, now: Date.now() * 1000 };
+    this.attached = new AttachedTables(engine.attachments, () => this.execution as Execution);
     engine.queries.add(this);
     if (limit !== undefined) {
       const timer = setTimeout(
@@ -189,11 +192,13 @@ export class Query implements Catalog {
     const local = this.engine.tables.lookup(name);
     return (
       local ??
+      this.attached.lookup(name) ??
       (name.join('.').toLowerCase() === STDIN && this.engine.files.stdin ? this.read('$file', [STDIN], {}) : undefined)
     );
   }
 
   read(reader: string, args: readonly unknown[], options: Readonly<Record<string, unknown>>): Table | undefined {
+    if (reader === 'query') return this.attached.native(args, options);
     const key = JSON.stringify([reader, args, options], (_, value) =>
       typeof value === 'bigint' ? String(value) : value,
     );
@@ -204,7 +209,7 @@ export class Query implements Catalog {
   names(): { tables: string[]; readers: string[] } {
     return {
       tables: this.engine.tables.list().map(({ name }) => name),
-      readers: [...READERS.keys()].filter((name) => !name.startsWith('$')),
+      readers: [...READERS.keys(), 'query'].filter((name) => !name.startsWith('$')),
     };
   }
 

@@ -26,6 +26,7 @@ function textTable(names: readonly string[], rows: readonly (readonly string[])[
 export async function perform(statement: Statement, attempt: Attempt): Promise<Relation> {
   const { query } = attempt;
   const { tables } = query.engine;
+  const { attached } = query;
   switch (statement.kind) {
     case 'query':
       return statement.relation;
@@ -45,10 +46,7 @@ export async function perform(statement: Statement, attempt: Attempt): Promise<R
     case 'show tables':
       return textTable(
         ['name', 'kind'],
-        tables
-          .list()
-          .map(({ name, kind }) => [name, kind])
-          .sort(),
+        [...tables.list(), ...(await attached.list())].map(({ name, kind }) => [name, kind]).sort(),
       );
     case 'copy':
       query.rowsWritten = await exportFile(
@@ -61,12 +59,15 @@ export async function perform(statement: Statement, attempt: Attempt): Promise<R
       tables.defineView(statement.name, statement.view, statement.replaces);
       return NOTHING;
     case 'create table':
-      query.rowsWritten = await tables.createTable(attempt, statement);
+      query.rowsWritten = await (attached.has(statement.name) ? attached : tables).createTable(attempt, statement);
       return NOTHING;
     case 'insert':
-      query.rowsWritten = await tables.insert(attempt, statement.name, statement.relation);
+      query.rowsWritten = await (attached.has(statement.name)
+        ? attached.insert(attempt, statement)
+        : tables.insert(attempt, statement.name, statement.relation));
       return NOTHING;
     case 'drop':
+      if (statement.names.some((name) => attached.has(name))) throw unsupported('DROP in an attached database');
       tables.drop(statement.names, statement.what, statement.ifExists);
       return NOTHING;
   }

@@ -1,5 +1,7 @@
 import { type MessagePort, parentPort } from 'node:worker_threads';
 // These define the pieces that pipelines are made of.
+import '../drivers/database/row-sink.js';
+import '../drivers/database/wire.js';
 import '../drivers/output/text-formats.js';
 import '../drivers/readers.js';
 import '../drivers/text/range-reader.js';

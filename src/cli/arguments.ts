@@ -32,6 +32,8 @@ const OPTIONS = {
   output: { type: 'string', short: 'o' },
   format: { type: 'string' },
   param: { type: 'string', short: 'p', multiple: true },
+  attach: { type: 'string', multiple: true },
+  writable: { type: 'string', multiple: true },
   threads: { type: 'string' },
   memory: { type: 'string' },
   'temp-dir': { type: 'string' },
@@ -56,6 +58,8 @@ Usage: sluice [options] [SQL]     without SQL, a script is read from standard in
                            format and compression (.csv .tsv .json .jsonl, .gz)
       --format NAME        table (on a terminal), csv (in a pipe), tsv, json, jsonl
   -p, --param NAME=VALUE   the value of :NAME; 1=VALUE for $1 or the first ?
+      --attach NAME=URL    a postgres:// or mysql:// database, read as NAME.table
+      --writable NAME      allow INSERT and CREATE TABLE AS in that database
       --memory SIZE        such as 512MB; larger work spills to disk
       --threads N          by default, one for each core
       --temp-dir DIR       where spill files go
@@ -72,6 +76,7 @@ export function readCall(args: readonly string[]): Call {
   const isCommented = (arg: string): boolean => /^--(\s|[^=]*\n)/.test(arg);
   const { values, positionals } = parse(args.filter((arg) => !isCommented(arg)));
   const [sql, surplus] = [...args.filter(isCommented), ...positionals];
+  const attach = Object.fromEntries((values.attach ?? []).map(attachment));
   if (surplus !== undefined)
     throw new WrongCall(`the SQL must be one argument, but ${JSON.stringify(surplus)} follows it`, 'Put it in quotes.');
   if (sql !== undefined && values.file !== undefined) throw new WrongCall('give either SQL or --file, not both');
@@ -89,6 +94,8 @@ export function readCall(args: readonly string[]): Call {
     parameters: Object.fromEntries((values.param ?? []).map(parameter)),
     timeout: values.timeout,
     handle: {
+      attach,
+      writable: values.writable,
       threads: values.threads === undefined ? undefined : Number(values.threads),
       memory: values.memory,
       tempDir: values['temp-dir'],
@@ -111,6 +118,13 @@ function formatNamed(name: string): Format {
   const format = FORMATS.find((each) => each === name.toLowerCase());
   if (format) return format;
   throw new WrongCall(`there is no format ${JSON.stringify(name)}`, `The formats are ${FORMATS.join(', ')}.`);
+}
+
+function attachment(assignment: string): [string, string] {
+  const [, name, url] = /^([^=:/]+)=(.+)$/s.exec(assignment) ?? [];
+  // The argument may hold a password, so it is not repeated.
+  if (name === undefined) throw new WrongCall('--attach takes NAME=URL');
+  return [name, url];
 }
 
 function parameter(assignment: string): [string, string] {

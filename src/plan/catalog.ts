@@ -1,5 +1,5 @@
 import type { Field } from '../values/types.js';
-import type { Relation } from './relations.js';
+import type { Relation, Scan } from './relations.js';
 import type { Typer } from './typing.js';
 
 export interface TableField extends Field {
@@ -20,6 +20,8 @@ export interface Table {
   readonly label: string;
   readonly fields: readonly TableField[];
   readonly estimatedRows: number;
+  /** For EXPLAIN: what a scan asks of its source and, once it has run, what that gave. */
+  detail?(scan: Scan): string;
   /** It can fetch just the rows that have certain keys. */
   readonly looksUpKeys?: boolean;
   /**

@@ -34,7 +34,7 @@ class PlanWriter {
   operator(node: Relation): string {
     switch (node.kind) {
       case 'scan':
-        return `${node.table.cursor} ${node.table.label} [${this.list(node.columns)}]`;
+        return `${node.table.cursor} ${node.table.label} [${this.list(node.columns)}] ${node.table.detail?.(node) ?? ''}`.trimEnd();
       case 'values':
         return `values ${node.rows.length} ${node.rows.length === 1 ? 'row' : 'rows'}`;
       case 'filter':

@@ -1,9 +1,8 @@
 import type { CopyStmt, DefElem, DropStmt, ExplainStmt, Node, SelectStmt, ViewStmt } from '@pgsql/types';
-import type { Table } from '../plan/catalog.js';
 import type { Relation } from '../plan/relations.js';
 import { Binder, type Binding, type Parameters, type View } from './binding/binder.js';
 import { bindCreateTable, bindCreateTableAs, type CreateTable } from './binding/create-table.js';
-import { bindInsert } from './binding/insert.js';
+import { bindInsert, type Insert } from './binding/insert.js';
 import { bindStatementQuery, renamed } from './binding/query.js';
 import { boundQuery } from './binding/scope.js';
 import { bodiesOf, bodyOf, itemsOf } from './syntax/nodes.js';
@@ -23,7 +22,7 @@ export type Statement =
     }
   | { readonly kind: 'create view'; readonly name: readonly string[]; readonly view: View; readonly replaces: boolean }
   | CreateTable
-  | { readonly kind: 'insert'; readonly name: readonly string[]; readonly table: Table; readonly relation: Relation }
+  | ({ readonly kind: 'insert' } & Insert)
   | {
       readonly kind: 'drop';
       readonly names: readonly (readonly string[])[];

@@ -18,6 +18,8 @@ export type ErrorCode =
   | 'TYPE_CHANGED'
   | 'PRECISION_LOSS'
   | 'IO'
+  | 'DATABASE'
+  | 'READ_ONLY'
   | 'LIMIT_EXCEEDED'
   | 'ABORTED'
   | 'TIMEOUT'

@@ -16,7 +16,6 @@ export interface ColumnMemory {
 export class ColumnDecoder {
   readonly vector: Vector;
   private readonly windows: TextVector;
-  private readonly parse: ReturnType<typeof fieldParser>;
 
   constructor(
     readonly field: FieldType,
@@ -25,6 +24,7 @@ export class ColumnDecoder {
     /** Room for a list of rows, which the columns share. */
     private readonly odd: Int32Array,
     settings: Settings,
+    private readonly parse = fieldParser(field, settings),
   ) {
     const storage = storageOf(field.type);
     this.windows = new TextVector(block.bytes, memory.starts, memory.ends);
@@ -34,7 +34,6 @@ export class ColumnDecoder {
         : storage === 'text'
           ? this.windows
           : vectorFor(field.type);
-    this.parse = fieldParser(field, settings);
   }
 
   textAt(row: number): Text {

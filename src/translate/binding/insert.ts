@@ -13,8 +13,17 @@ import { type DeclaredField, fieldIndex, refuseRepeats } from './create-table.js
 import { bindUntyped, standalone, valuesOf } from './query.js';
 import { bindWith } from './with.js';
 
-/** The rows to add, with the columns and types of the table. */
-export function bindInsert(binder: Binder, insert: InsertStmt): { name: string[]; table: Table; relation: Relation } {
+export interface Insert {
+  readonly name: readonly string[];
+  readonly table: Table;
+  /** The rows to add, with the columns and types of the table. */
+  readonly relation: Relation;
+  /** The fields that some row has a value for, and those that some row leaves to their default. */
+  readonly given: readonly number[];
+  readonly omitted: readonly number[];
+}
+
+export function bindInsert(binder: Binder, insert: InsertStmt): Insert {
   const { binding, source } = binder;
   if (insert.onConflictClause) throw binder.unsupported('ON CONFLICT', insert.onConflictClause.location);
   if (insert.returningClause) throw binder.unsupported('RETURNING', insert.returningClause.exprs?.[0]);
@@ -31,13 +40,19 @@ export function bindInsert(binder: Binder, insert: InsertStmt): { name: string[]
     binder.at(location, () => fieldIndex(names, source.spelled(name, location))),
   );
   binder.at(insert.cols?.[0], () => refuseRepeats(listed.map((i) => names[i])));
+  const [given, omitted] = [new Set<number>(), new Set<number>()];
+  const adding = (relation: Relation): Insert => ({ name, table, relation, given: [...given], omitted: [...omitted] });
   const stored = (values: readonly (Expr | undefined)[]): Expr[] => {
     if (insert.cols ? values.length !== listed.length : values.length > names.length)
       throw new SluiceError(
         'INVALID_QUERY',
         `INSERT has ${values.length} values for ${listed.length || names.length} columns`,
       );
-    return table.fields.map((field, i) => assigned(binding, field, values[insert.cols ? listed.indexOf(i) : i]));
+    return table.fields.map((field, i) => {
+      const value = values[insert.cols ? listed.indexOf(i) : i];
+      (value ? given : omitted).add(i);
+      return assigned(binding, field, value);
+    });
   };
 
   const surroundings = bindWith(binder, insert.withClause, NO_SURROUNDINGS);
@@ -48,19 +63,17 @@ export function bindInsert(binder: Binder, insert: InsertStmt): { name: string[]
       binder.at(items[0], () =>
         stored(items.map((item) => ('SetToDefault' in item ? undefined : expressions.bind(item)))),
       );
-    return { name, table, relation: valuesOf(select.valuesLists.map(itemsOf).map(rowOf)) };
+    return adding(valuesOf(select.valuesLists.map(itemsOf).map(rowOf)));
   }
   const rows = bindUntyped(binder, select, surroundings);
   const columns = table.fields.map(({ name, type }) => newColumn(name, type));
-  return {
-    name,
-    table,
-    relation: project(
+  return adding(
+    project(
       rows,
       columns,
       binder.at(select.targetList?.[0], () => stored(columnsOf(rows))),
     ),
-  };
+  );
 }
 
 function assigned(binding: Binding, field: DeclaredField, value: Expr | undefined): Expr {

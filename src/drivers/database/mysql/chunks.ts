@@ -1,0 +1,44 @@
+import { SluiceError } from '../../../values/errors.js';
+import { MARKED_TEXT, type WireField } from '../wire.js';
+
+const CHUNK_BYTES = 1 << 17;
+const { fieldEnd, rowEnd, special } = MARKED_TEXT;
+
+type Row = readonly (Buffer | null)[];
+
+/** Gathers the rows that mysql2 gives one by one into chunks of the wire format. */
+export class ChunkBuilder {
+  private buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  private length = 0;
+
+  constructor(
+    private readonly emit: (chunk: Uint8Array) => void,
+    /** Absent where the server has joined each row's cells. */
+    private readonly fields: readonly WireField[] | undefined,
+  ) {}
+
+  add(row: Row): void {
+    const bytes = this.fields ? this.join(row, this.fields) : row[0];
+    if (bytes === null) throw new SluiceError('LIMIT_EXCEEDED', "a row is larger than the server's max_allowed_packet");
+    if (this.length + bytes.length >= this.buffer.length) {
+      this.flush();
+      if (bytes.length >= this.buffer.length) this.buffer = Buffer.allocUnsafeSlow(bytes.length + 1);
+    }
+    this.buffer.set(bytes, this.length);
+    this.length += bytes.length;
+    this.buffer[this.length++] = rowEnd;
+  }
+
+  flush(): void {
+    const { length } = this;
+    this.length = 0;
+    if (length > 0) this.emit(new Uint8Array(this.buffer.subarray(0, length)));
+  }
+
+  private join(row: Row, fields: readonly WireField[]): Buffer {
+    const cells = row.map((cell, i) =>
+      cell === null ? String.fromCharCode(special) : cell.toString(fields[i].type.kind === 'bytea' ? 'hex' : 'latin1'),
+    );
+    return Buffer.from(cells.join(String.fromCharCode(fieldEnd)), 'latin1');
+  }
+}

@@ -1,0 +1,3 @@
+import { testDatabase } from './suite.js';
+
+await testDatabase('postgres');
