@@ -2,6 +2,7 @@ import { Attachment, type Found } from '../drivers/database/attachment.js';
 import { mysqlServer } from '../drivers/database/mysql/server.js';
 import { postgresServer } from '../drivers/database/postgres/server.js';
 import type { Server } from '../drivers/database/server.js';
+import { TableScope } from '../drivers/database/table-scope.js';
 import { createTable, insertRows } from '../drivers/database/writer.js';
 import type { Execution } from '../exec/execution.js';
 import type { Table } from '../plan/catalog.js';
@@ -60,14 +61,26 @@ export function tableRecipe(name: string | readonly string[]): Recipe {
   return { view, sources: [] };
 }
 
+/** A database need not give the same rows in the same order again, so a cursor cannot go on from where it was. */
+function cannotResume(): SluiceError {
+  return new SluiceError(
+    'TYPE_CHANGED',
+    "a late value changed a column's type after rows of a database were handed out",
+    {
+      hint: "Fetch all rows at once, or fix the type: with a file's option types, or a cast in query().",
+    },
+  );
+}
+
 /** The attached databases as one statement sees them. Each table is looked up once, when it is first named. */
 export class AttachedTables {
   private readonly answers = new Map<string, unknown>();
-  private aliases = 0;
+  private readonly scope = new TableScope();
 
   constructor(
     private readonly attachments: readonly Attachment[],
     private readonly execution: () => Execution,
+    private readonly conflicts: (() => SluiceError | undefined)[],
   ) {}
 
   /** Whether the name is that of a table in an attached database, be it there or not. */
@@ -77,7 +90,7 @@ export class AttachedTables {
 
   lookup(name: readonly string[]): Table | undefined {
     if (!this.has(name)) return undefined;
-    return this.attachment(name[0])?.table(this.found(name), () => `t${++this.aliases}`);
+    return this.attachment(name[0])?.table(this.found(name), this.scope);
   }
 
   /** The table function `query`. */
@@ -86,7 +99,8 @@ export class AttachedTables {
     if (args.length !== 2 || typeof name !== 'string' || typeof text !== 'string' || Object.keys(options).length > 0)
       throw new SluiceError('INVALID_OPTION', "query takes a database's name and a statement, both as text");
     const attachment = this.attachment(name);
-    if (attachment) return this.awaited(['query', name, text], () => attachment.native(this.execution(), text));
+    if (attachment)
+      return this.awaited(['query', name, text], () => attachment.native(this.execution(), text, this.scope))();
     const names = this.attachments.map((each) => each.name);
     throw new SluiceError('UNKNOWN_NAME', `there is no database ${quoted(name)}`, {
       hint: suggestion(name, names, 'The attached databases are'),
@@ -148,6 +162,7 @@ export class AttachedTables {
     const answer = this.answers.get(key) as PromiseSettledResult<T> | undefined;
     if (!answer) throw new Pending(Promise.allSettled([ask()]).then(([settled]) => this.answers.set(key, settled)));
     if (answer.status === 'rejected') throw answer.reason;
+    this.conflicts.push(cannotResume);
     return answer.value;
   }
 }

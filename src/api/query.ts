@@ -102,7 +102,7 @@ export class Query implements Catalog {
     engine.throwIfClosed();
     const limit = timeout === undefined ? undefined : milliseconds(timeout);
     this.settings = { timezone: engine.timezone, now: Date.now() * 1000 };
-    this.attached = new AttachedTables(engine.attachments, () => this.execution as Execution);
+    this.attached = new AttachedTables(engine.attachments, () => this.execution as Execution, this.conflicts);
     engine.queries.add(this);
     if (limit !== undefined) {
       const timer = setTimeout(

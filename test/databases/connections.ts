@@ -1,9 +1,11 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { inspect, promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { open } from '../../src/api/index.js';
 import { sluice } from '../cli/command.js';
-import { freePort, PASSWORD } from './servers.js';
+import { PASSWORD } from './servers.js';
 
 export function connections({ server, db, either, isPostgres, rows, handle, pool, busy }) {
   const ENDLESS = "SELECT * FROM query('crm', 'SELECT a.id, b.name FROM big a, big b')";
@@ -114,11 +116,7 @@ export function connections({ server, db, either, isPostgres, rows, handle, pool
       "SHOW STATUS LIKE 'Ssl_version'",
     );
     const ask = async (options) =>
-      rows(
-        "SELECT * FROM query('crm', ?)",
-        [encrypted],
-        await handle({ attach: { crm: `${server.url.replace('127.0.0.1', 'localhost')}?${options}` } }),
-      );
+      rows("SELECT * FROM query('crm', ?)", [encrypted], await handle({ attach: { crm: `${server.url}?${options}` } }));
     const verifying = either('sslmode=verify-full', 'ssl-mode=verify_identity');
     expect(String(await ask(`${verifying}&${either('sslrootcert', 'ssl-ca')}=${server.certificate}`))).toContain(
       'TLSv1',
@@ -130,9 +128,12 @@ export function connections({ server, db, either, isPostgres, rows, handle, pool
   });
 
   test('no error or plan shows a password', async () => {
+    const rude = createServer((socket) => socket.destroy()).listen(0, '127.0.0.1');
+    onTestFinished(() => rude.close());
+    await once(rude, 'listening');
     const urls = [
       server.url.replace('owner:', 'stranger:'),
-      server.url.replace(`:${server.port}`, `:${await freePort()}`),
+      server.url.replace(`:${server.port}`, `:${rude.address().port}`),
       server.url.replace(`:${server.port}`, ':port'),
       server.url.replace(/^\w+/, 'oracle'),
     ];

@@ -28,7 +28,7 @@ const mysqld = process.env.SLUICE_MYSQLD ?? findProgram('mariadbd') ?? findProgr
 /** What to install for each server that is not there. */
 export const MISSING = { postgres: initdb ? undefined : 'postgresql', mysql: mysqld ? undefined : 'mariadb-server' };
 
-export async function freePort() {
+async function freePort() {
   const server = createServer().listen(0, HOST);
   await once(server, 'listening');
   const { port } = server.address();

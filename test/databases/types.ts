@@ -76,6 +76,18 @@ export function types({ server, db, either, isPostgres, rows, texts, handle }) {
     }
   });
 
+  test('a number with no declared scale keeps all its places', async () => {
+    const third = '0.333333333333333333333333';
+    await server.query(`CREATE TABLE shares (id integer, share ${either('numeric', 'decimal(65,30)')});
+      INSERT INTO shares SELECT id, CASE WHEN id < 200000 THEN 0 ELSE ${third} END FROM big`);
+    expect(await texts('SELECT share FROM crm.shares WHERE id > 199998 ORDER BY id')).toEqual([['0'], [third]]);
+    expect(await texts('SELECT sum(share) FROM crm.shares')).toEqual([[third]]);
+    expect(await texts("SELECT * FROM query('crm', 'SELECT max(share) FROM shares')")).toEqual([[third]]);
+    const cursor = db.cursor('SELECT share FROM crm.shares ORDER BY id');
+    await cursor.fetch(1);
+    await expect(cursor.fetch()).rejects.toMatchObject({ code: 'TYPE_CHANGED' });
+  });
+
   test('a row may be larger than a block', async () => {
     await server.query(`CREATE TABLE wide (id integer, body ${either('text', 'longtext')});
       INSERT INTO wide VALUES (1, 'a'), (2, repeat('é', 900000)), (3, 'b')`);

@@ -6,6 +6,7 @@ import type { Select } from './select.js';
 import type { Server, TableDescription, TableName } from './server.js';
 import { databaseError, keptAlive, Session } from './session.js';
 import { id, sql } from './sql.js';
+import type { TableScope } from './table-scope.js';
 
 /** A table that the server has described. */
 export interface Found extends TableDescription {
@@ -78,22 +79,23 @@ export class Attachment {
     });
   }
 
-  table({ name, rows, termsAs }: Found, newAlias: () => string): RemoteTable {
+  table({ name, rows, termsAs }: Found, scope: TableScope): RemoteTable {
     const select = (alias: string): Select => ({
-      terms: termsAs(alias),
+      terms: scope.scaled(termsAs(alias)),
       from: sql`${id(name.schema, name.name)} as ${id(alias)}`,
       where: [],
       orderBy: [],
     });
-    const fields = termsAs('t').map(({ name, type }) => ({ name, type }));
-    return new RemoteTable(this, fields, rows, select, newAlias);
+    const fields = select('t').terms.map(({ name, type }) => ({ name, type }));
+    return new RemoteTable(this, fields, rows, scope, select);
   }
 
-  async native(execution: Execution, statement: string): Promise<NativeTable> {
+  /** Gives a table for each time that the statement is bound. */
+  async native(execution: Execution, statement: string, scope: TableScope): Promise<() => NativeTable> {
     const text = statement.trim().replace(/;$/, '');
     const fields = await this.session(execution).use((connection) => connection.describe(text));
     if (fields.length === 0) throw new SluiceError('INVALID_QUERY', 'query() takes a statement that gives rows');
-    return new NativeTable(this, text, fields);
+    return () => new NativeTable(this, text, fields, scope);
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { type Call, type Column, type Expr, fromPlain, isCall, type PlainValue } from '../../plan/expressions.js';
 import type { AggregateCall, SortKey } from '../../plan/relations.js';
+import { referencedColumns } from '../../plan/traversal.js';
 import { isTrimmed } from '../../values/coercion.js';
 import { isExact, type SqlType, scaleOf, TEXT, type TypeKind, type Value } from '../../values/types.js';
 import type { Bare, Dialect, Term } from './server.js';
@@ -47,7 +48,15 @@ export class ExpressionPrinter {
     // A number in GROUP BY or ORDER BY would be a position.
     const value = expr.kind === 'constant' ? undefined : this.value(expr);
     if (!value) return undefined;
-    return { name, type: expr.type, output: value, value, isComputed: true, isLong: this.isLong(expr) };
+    return {
+      name,
+      type: expr.type,
+      output: value,
+      value,
+      isComputed: true,
+      isLong: this.isLong(expr),
+      origins: this.origins([expr]),
+    };
   }
 
   sortKey({ expr, descending, nullsFirst }: SortKey): Sql | undefined {
@@ -67,7 +76,15 @@ export class ExpressionPrinter {
     if (!operand || !test) return undefined;
     const value = sql`${raw(name)}(${isFiltered ? sql`case when ${test} then ${operand} end` : operand})`;
     const isLong = isExtreme && this.isLong(arg);
-    return { name: column.name, type: column.type, output: value, value, isLong, isRequired: name === 'count' };
+    return {
+      name: column.name,
+      type: column.type,
+      output: value,
+      value,
+      isLong,
+      origins: this.origins(arg ? [arg] : []),
+      isRequired: name === 'count',
+    };
   }
 
   /** Whether the server can find a column's rows by an index. */
@@ -194,6 +211,11 @@ export class ExpressionPrinter {
   private presence(expr: Expr): Sql | undefined {
     const term = expr.kind === 'column' ? this.terms.get(expr.id) : undefined;
     return term?.bare?.isExact ? term.bare.sql : this.value(expr);
+  }
+
+  private origins(exprs: readonly Expr[]): string[] {
+    const terms = referencedColumns(exprs).flatMap(({ id }) => this.terms.get(id) ?? []);
+    return terms.flatMap(({ name, origins }) => origins ?? name);
   }
 
   private isLong(expr: Expr): boolean {

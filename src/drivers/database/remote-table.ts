@@ -11,6 +11,7 @@ import { planLookup } from './key-lookup.js';
 import { Pushdown, type Remote } from './pushdown.js';
 import { printSelect, type Select, withTerms } from './select.js';
 import { type Reading, UNKNOWN_ROWS } from './server.js';
+import type { TableScope } from './table-scope.js';
 import { type WireField, type WireReport, wireSource } from './wire.js';
 
 const ASSUMED_CELL_BYTES = 10;
@@ -43,6 +44,7 @@ abstract class ServerTable implements ReadableTable {
     readonly attachment: Attachment,
     readonly fields: readonly Field[],
     readonly estimatedRows: number,
+    protected readonly scope: TableScope,
   ) {
     this.label = attachment.name;
   }
@@ -61,7 +63,7 @@ abstract class ServerTable implements ReadableTable {
 
   async read(scan: Scan, operation: Operation, filters: readonly KeyFilter[]): Promise<Stream> {
     const { execution } = operation;
-    const { attachment } = this;
+    const { attachment, scope } = this;
     const { readings, fields, wanted, keys } = await this.fetch(scan, operation, filters);
     const traffic = this.traffic.get(scan) ?? { rows: 0, statements: 0 };
     if (keys !== undefined) traffic.keys = (traffic.keys ?? 0) + keys;
@@ -83,6 +85,10 @@ abstract class ServerTable implements ReadableTable {
       },
       confirm(chunk, report: WireReport | undefined) {
         if (!report) return;
+        if (report.finer) {
+          const { name, origins = [name] } = fields[report.finer.field];
+          scope.widen(origins, report.finer.places);
+        }
         traffic.rows += report.rows - (rowsCounted.get(chunk) ?? 0);
         rowsCounted.set(chunk, report.rows);
         for (const notice of report.notices) execution.notify(notice);
@@ -99,18 +105,19 @@ export class RemoteTable extends ServerTable {
     attachment: Attachment,
     fields: readonly Field[],
     rows: number,
+    scope: TableScope,
     /** Each scan of a table needs an alias of its own. */
     private readonly select: (alias: string) => Select,
-    private readonly newAlias: () => string,
     /** The estimate before any filter, whose guessed share must not rule a lookup out. */
     private readonly mostRows = rows,
   ) {
-    super(attachment, fields, rows);
+    super(attachment, fields, rows, scope);
     this.looksUpKeys = attachment.pushesDown;
   }
 
   absorb(node: Relation, typer: Typer): Relation | undefined {
-    const { attachment, newAlias } = this;
+    const { attachment, scope } = this;
+    const newAlias = (): string => scope.newAlias();
     const scans = inputsOf(node) as Scan[];
     const tables = scans.flatMap(({ table }) =>
       table instanceof RemoteTable && table.attachment === attachment ? table : [],
@@ -122,7 +129,7 @@ export class RemoteTable extends ServerTable {
     const { select, columns, rest, share } = absorbed;
     const rows = share === undefined ? estimatedRows(node) : this.estimatedRows * share;
     const mostRows = Math.max(...tables.map((table) => table.mostRows));
-    const table = new RemoteTable(attachment, columns, rows, () => select, newAlias, mostRows);
+    const table = new RemoteTable(attachment, columns, rows, scope, () => select, mostRows);
     const scan: Scan = { kind: 'scan', table, columns, fields: columns.map((_, i) => i) };
     return rest?.(scan) ?? scan;
   }
@@ -159,8 +166,9 @@ export class NativeTable extends ServerTable {
     attachment: Attachment,
     private readonly text: string,
     fields: readonly WireField[],
+    scope: TableScope,
   ) {
-    super(attachment, fields, UNKNOWN_ROWS);
+    super(attachment, scope.scaled(fields), UNKNOWN_ROWS, scope);
   }
 
   protected statement(): string {

@@ -1,9 +1,10 @@
 import { Batch } from '../../exec/data/batch.js';
 import { type Context, defineSource } from '../../exec/pipeline.js';
 import { caster } from '../../values/casts.js';
+import { isTrimmed } from '../../values/coercion.js';
 import { quoted, SluiceError } from '../../values/errors.js';
 import type { Text } from '../../values/text.js';
-import { type Field, TEXT, type TypeKind, type Value } from '../../values/types.js';
+import { type Field, MAX_DIGITS, scaleOf, TEXT, type TypeKind, type Value } from '../../values/types.js';
 import { BLOCK_BYTES, Block, COLUMN_BYTES } from '../text/block.js';
 import { ColumnDecoder, type ColumnMemory } from '../text/column-decoder.js';
 import { declaredField } from '../text/field-type.js';
@@ -31,6 +32,8 @@ export const MARKED_TEXT: WireFormat = { fieldEnd: 0xff, rowEnd: 0xfd, special: 
 export interface WireField extends Field {
   /** A 4-byte float that comes with the digits of a double. */
   readonly isSingle?: boolean;
+  /** For a computed field, the names of the columns that it is made of. */
+  readonly origins?: readonly string[];
 }
 
 export interface WireSpec {
@@ -44,6 +47,8 @@ export interface WireSpec {
 export interface WireReport {
   rows: number;
   readonly notices: string[];
+  /** A number with no declared scale had more places than its field holds. */
+  finer?: { readonly field: number; readonly places: number };
 }
 
 const KERNEL_KINDS: readonly TypeKind[] = ['integer', 'decimal', 'double', 'date', 'timestamp', 'timestamptz'];
@@ -98,10 +103,7 @@ class ChunkReader {
         const { type, isSingle } = spec.fields[i];
         const plain = ['text', 'json', 'bytea', ...KERNEL_KINDS].includes(type.kind) && !isSingle;
         const field = { ...declaredField(TEXT, {}), type, plain };
-        return [
-          i,
-          new ColumnDecoder(field, block, this.memories[i], odd, context.settings, this.parser(spec.fields[i])),
-        ];
+        return [i, new ColumnDecoder(field, block, this.memories[i], odd, context.settings, this.parser(i))];
       }),
     );
   }
@@ -163,7 +165,8 @@ class ChunkReader {
   }
 
   /** For the values that no kernel takes. */
-  private parser({ name, type, isSingle }: WireField): (text: Text) => Value {
+  private parser(field: number): (text: Text) => Value {
+    const { name, type, isSingle } = this.spec.fields[field];
     const { format, database } = this.spec;
     if (type.kind === 'boolean')
       return ({ bytes, start }) => bytes.buffer[start] === 0x74 || bytes.buffer[start] === 0x31;
@@ -176,6 +179,8 @@ class ChunkReader {
         return isSingle ? shortestSingle(parse(text) as number) : parse(text);
       } catch (error) {
         if (!(error instanceof SluiceError)) throw error;
+        const places = isTrimmed(type) ? (/\.(\d*[1-9])/.exec(text.toString())?.[1].length ?? 0) : 0;
+        if (places > scaleOf(type) && places <= MAX_DIGITS) this.report.finer = { field, places };
         if (!mayBeNoDate) {
           const hint = `Convert it on the server, with query('${database}', 'SELECT …').`;
           throw new SluiceError(error.code, `${place}: ${error.message}`, { column: name, value: error.value, hint });

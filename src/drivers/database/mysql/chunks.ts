@@ -20,13 +20,12 @@ export class ChunkBuilder {
   add(row: Row): void {
     const bytes = this.fields ? this.join(row, this.fields) : row[0];
     if (bytes === null) throw new SluiceError('LIMIT_EXCEEDED', "a row is larger than the server's max_allowed_packet");
-    if (this.length + bytes.length >= this.buffer.length) {
+    if (this.length + bytes.length > this.buffer.length) {
       this.flush();
-      if (bytes.length >= this.buffer.length) this.buffer = Buffer.allocUnsafeSlow(bytes.length + 1);
+      if (bytes.length > this.buffer.length) this.buffer = Buffer.allocUnsafeSlow(bytes.length);
     }
     this.buffer.set(bytes, this.length);
     this.length += bytes.length;
-    this.buffer[this.length++] = rowEnd;
   }
 
   flush(): void {
@@ -39,6 +38,6 @@ export class ChunkBuilder {
     const cells = row.map((cell, i) =>
       cell === null ? String.fromCharCode(special) : cell.toString(fields[i].type.kind === 'bytea' ? 'hex' : 'latin1'),
     );
-    return Buffer.from(cells.join(String.fromCharCode(fieldEnd)), 'latin1');
+    return Buffer.from(cells.join(String.fromCharCode(fieldEnd)) + String.fromCharCode(rowEnd), 'latin1');
   }
 }

@@ -47,16 +47,17 @@ function mark(byte: number): Sql {
 }
 
 function cell({ output, type, isRequired }: Term): Sql {
-  const text = type.kind === 'bytea' ? sql`hex(${output})` : output;
-  return isRequired ? text : sql`ifnull(${text}, ${mark(MARKED_TEXT.special)})`;
+  const absent = mark(MARKED_TEXT.special);
+  if (type.kind === 'bytea') return sql`if(${output} is null, ${absent}, hex(${output}))`;
+  return isRequired ? output : sql`ifnull(${output}, ${absent})`;
 }
 
-/** mysql2 makes an object for each cell, so the server joins a row's cells into one. */
+/** mysql2 makes an object for each cell, so the server joins a row's cells into one. That is NULL if it is too long. */
 function reading(given: Select): Sql {
   // MySQL does not see that an expression of a grouped expression is grouped too.
   const select = given.groupBy ? nested(given, 'g') : given;
-  if (select.terms.length === 0) return printSelect(select);
-  return printSelect(select, [sql`concat_ws(${mark(MARKED_TEXT.fieldEnd)}, ${joined(select.terms.map(cell))})`]);
+  const parts = select.terms.flatMap((term) => [mark(MARKED_TEXT.fieldEnd), cell(term)]).slice(1);
+  return printSelect(select, [sql`concat(${joined([...parts, mark(MARKED_TEXT.rowEnd)])})`]);
 }
 
 function like(text: Sql, pattern: string, isExact: boolean): Sql | undefined {
