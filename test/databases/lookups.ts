@@ -6,7 +6,7 @@ export function lookups({ server, either, isPostgres, rows, plan, moved, folder,
       { length: count },
       (_, i) => `${1 + i * step},name ${1 + i * step},${(1 + i * step) % 100}\n`,
     );
-    return `'${folder.write(`id,name,part\n${lines.join('')}-1,NAME 5,\n,,\n`)}'`;
+    return `'${folder.write(`id,name,part\n${lines.join('')}-1,NAME 5,\n,,1\n`)}'`;
   };
   const few = keys(500, 397);
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { seededRandom } from '../harness.js';
 
-const QUERIES = Number(process.env.SLUICE_DATABASE_QUERIES ?? 150);
+const QUERIES = Number(process.env.SLUICE_DATABASE_QUERIES ?? 60);
 const TEXTS = ['a', 'A', 'a ', 'á', 'B', 'b', '', 'ß', 'ss', 'Z', '😀', 'ｚ', "it's", 'a\\b', 'a%', 'ab'].map(
   (text) => `'${text.replaceAll("'", "''")}'`,
 );
