@@ -116,7 +116,11 @@ export function connections({ server, db, either, isPostgres, rows, handle, pool
       "SHOW STATUS LIKE 'Ssl_version'",
     );
     const ask = async (options) =>
-      rows("SELECT * FROM query('crm', ?)", [encrypted], await handle({ attach: { crm: `${server.url}?${options}` } }));
+      rows(
+        "SELECT * FROM query('crm', ?)",
+        [encrypted],
+        await handle({ attach: { crm: `${server.url.split('?')[0]}?${options}` } }),
+      );
     const verifying = either('sslmode=verify-full', 'ssl-mode=verify_identity');
     expect(String(await ask(`${verifying}&${either('sslrootcert', 'ssl-ca')}=${server.certificate}`))).toContain(
       'TLSv1',

@@ -1,7 +1,16 @@
 // Throwaway servers on loopback, from the installed binaries. The benchmark uses them too.
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chownSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
@@ -138,9 +147,11 @@ async function startMysql() {
   await query(
     `CREATE DATABASE main; USE main; CREATE USER owner IDENTIFIED BY '${PASSWORD}'; GRANT ALL ON *.* TO owner`,
   );
+  // Without TLS, MySQL's login needs the server's key.
+  const key = isMariaDb ? '' : readFileSync(join(home.folder, 'data', 'public_key.pem'), 'utf8');
   return {
     kind: 'mysql',
-    url: `mysql://owner:${PASSWORD}@${HOST}:${port}/main`,
+    url: `mysql://owner:${PASSWORD}@${HOST}:${port}/main${key && `?serverPublicKey=${encodeURIComponent(key)}`}`,
     port,
     certificate: home.certificate,
     query,

@@ -25,7 +25,7 @@ export async function testDatabase(kind) {
   const isPostgres = kind === 'postgres';
   const either = (postgres, mysql) => (isPostgres ? postgres : mysql);
   const attach = { crm: server.url };
-  const db = await openForTests({ attach, writable: ['crm'] });
+  const db = await openForTests({ attach, memory: '256MB', writable: ['crm'] });
 
   const digits = `(${Array.from({ length: 10 }, (_, d) => `SELECT ${d} AS d`).join(' UNION ALL ')})`;
   await server.query(`
@@ -50,7 +50,7 @@ export async function testDatabase(kind) {
       [...(await context.plan(sql)).matchAll(/moved (\d+) row/g)].reduce((sum, [, n]) => sum + Number(n), 0),
     /** A handle for one test. */
     async handle(options = {}) {
-      const handle = await open({ attach, onNotice: (notice) => db.notices.push(notice), ...options });
+      const handle = await open({ attach, memory: '256MB', onNotice: (notice) => db.notices.push(notice), ...options });
       onTestFinished(() => handle.close());
       return handle;
     },

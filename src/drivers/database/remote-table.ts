@@ -1,6 +1,7 @@
 import type { Operation, ReadableTable } from '../../exec/operation.js';
 import type { KeyFilter } from '../../exec/operators/join/key-filter.js';
 import { type Stream, streamOf } from '../../exec/pipeline.js';
+import { fromFailure } from '../../exec/scheduling/messages.js';
 import { estimatedRows } from '../../plan/estimates.js';
 import type { Relation, Scan } from '../../plan/relations.js';
 import { inputsOf } from '../../plan/traversal.js';
@@ -88,6 +89,7 @@ abstract class ServerTable implements ReadableTable {
         if (report.finer) {
           const { name, origins = [name] } = fields[report.finer.field];
           scope.widen(origins, report.finer.places);
+          throw fromFailure(report.finer.failure);
         }
         traffic.rows += report.rows - (rowsCounted.get(chunk) ?? 0);
         rowsCounted.set(chunk, report.rows);

@@ -1,5 +1,6 @@
 import { Batch } from '../../exec/data/batch.js';
 import { type Context, defineSource } from '../../exec/pipeline.js';
+import { type Failure, toFailure } from '../../exec/scheduling/messages.js';
 import { caster } from '../../values/casts.js';
 import { isTrimmed } from '../../values/coercion.js';
 import { quoted, SluiceError } from '../../values/errors.js';
@@ -47,8 +48,8 @@ export interface WireSpec {
 export interface WireReport {
   rows: number;
   readonly notices: string[];
-  /** A number with no declared scale had more places than its field holds. */
-  finer?: { readonly field: number; readonly places: number };
+  /** A number with no declared scale had more places than its field holds. The chunk was not read to its end. */
+  finer?: { readonly field: number; readonly places: number; readonly failure: Failure };
 }
 
 const KERNEL_KINDS: readonly TypeKind[] = ['integer', 'decimal', 'double', 'date', 'timestamp', 'timestamptz'];
@@ -120,6 +121,7 @@ class ChunkReader {
         if (spec.fields[i].type.kind === 'bytea') this.decodeHex(this.memories[i], count);
         decoder.decode(count);
       }
+      if (this.report.finer) return;
       this.report.rows += count;
       yield new Batch(
         count,
@@ -179,13 +181,20 @@ class ChunkReader {
         return isSingle ? shortestSingle(parse(text) as number) : parse(text);
       } catch (error) {
         if (!(error instanceof SluiceError)) throw error;
-        const places = isTrimmed(type) ? (/\.(\d*[1-9])/.exec(text.toString())?.[1].length ?? 0) : 0;
-        if (places > scaleOf(type) && places <= MAX_DIGITS) this.report.finer = { field, places };
-        if (!mayBeNoDate) {
-          const hint = `Convert it on the server, with query('${database}', 'SELECT …').`;
-          throw new SluiceError(error.code, `${place}: ${error.message}`, { column: name, value: error.value, hint });
+        if (mayBeNoDate) {
+          if (!this.report.notices.includes(notice)) this.report.notices.push(notice);
+          return null;
         }
-        if (!this.report.notices.includes(notice)) this.report.notices.push(notice);
+        const hint = `Convert it on the server, with query('${database}', 'SELECT …').`;
+        const misfit = new SluiceError(error.code, `${place}: ${error.message}`, {
+          column: name,
+          value: error.value,
+          hint,
+        });
+        const places = isTrimmed(type) ? (/\.(\d*[1-9])/.exec(text.toString())?.[1].length ?? 0) : 0;
+        if (places <= scaleOf(type) || places > MAX_DIGITS) throw misfit;
+        if (places > (this.report.finer?.places ?? 0))
+          this.report.finer = { field, places, failure: toFailure(misfit) };
         return null;
       }
     };

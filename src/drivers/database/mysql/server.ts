@@ -32,7 +32,7 @@ function assignments(settings: readonly (readonly [string, Sql])[]): Sql {
 
 /** From a connection outside the pool, which may be full. */
 function kill({ config, threadId }: Client): Promise<void> {
-  const { host, port, socketPath, user, password, ssl, authPlugins } = config;
+  const { host, port, socketPath, user, password, ssl, authPlugins, serverPublicKey, allowPublicKeyRetrieval } = config;
   const killer = mysql().createConnection({
     host,
     port,
@@ -41,6 +41,8 @@ function kill({ config, threadId }: Client): Promise<void> {
     password,
     ssl,
     authPlugins,
+    serverPublicKey,
+    allowPublicKeyRetrieval,
     connectTimeout: CANCEL_MILLISECONDS,
   });
   return new Promise((resolve) => {
