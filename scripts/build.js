@@ -1,6 +1,7 @@
 // Builds dist/: the WebAssembly kernel, the library, the worker and the command.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import asc from 'assemblyscript/asc';
@@ -19,24 +20,48 @@ async function buildKernel() {
 
 const common = { bundle: true, platform: 'node', target: 'node20.19', packages: 'external', logLevel: 'warning' };
 
+/** Packages that every run needs go into the bundle, and so into its cache. The parser's module stays in its package. */
+const bundleStartUpPackages = {
+  name: 'start-up packages',
+  setup({ onLoad, onResolve }) {
+    const resolve = createRequire(import.meta.url).resolve;
+    onResolve({ filter: /^(libpg-query|fastest-levenshtein|@pgsql\/types)$/ }, ({ path }) => ({ path: resolve(path) }));
+    onLoad({ filter: /syntax.postgres\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        "createRequire(import.meta.url)('libpg-query')",
+        "require('libpg-query')",
+      ),
+      loader: 'ts',
+    }));
+    onLoad({ filter: /libpg-query\.js$/ }, ({ path }) => ({
+      contents: `const __dirname = require('node:path').dirname(require('node:module').createRequire(__filename).resolve('libpg-query'));\n${readFileSync(path, 'utf8')}`,
+    }));
+  },
+};
+
 /** One bundle serves as the command and as the worker, so that one cache of bytecode serves both. */
 async function buildProgram() {
   const contents = `
-    if (require('node:worker_threads').isMainThread) require('./src/cli/main.ts');
-    else require('./src/api/worker.ts');`;
-  await build({
+    if (__filename.endsWith('worker.cjs')) require('./src/api/worker.ts');
+    else require('./src/cli/main.ts');`;
+  const { outputFiles } = await build({
     ...common,
     stdin: { contents, resolveDir: '.' },
-    outfile: 'dist/program.js',
+    write: false,
     format: 'cjs',
     minifyWhitespace: true,
     lineLimit: 200,
+    plugins: [bundleStartUpPackages],
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': '__filename' },
     banner: { js: "(function (require, __filename) { 'use strict';" },
     footer: { js: '})' },
   });
+  // esbuild leaves regular expressions as they are, and ASCII is read faster.
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync('dist/program.js', outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
   const launcher = { ...common, format: 'cjs', entryPoints: ['src/api/launcher.ts'] };
+  await build({ ...launcher, outfile: 'dist/worker.cjs' });
   await build({ ...launcher, outfile: 'dist/cli.cjs', banner: { js: '#!/usr/bin/env node' } });
   chmodSync('dist/cli.cjs', 0o755);
 }

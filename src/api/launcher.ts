@@ -6,7 +6,7 @@ import { Script } from 'node:vm';
 
 const bundle = `${__dirname}/program.js`;
 const isWarmingUp = process.env.SLUICE_WRITE_CODE_CACHE === '1';
-const script = new Script(readFileSync(bundle, 'utf8'), {
+const script = new Script(readFileSync(bundle, 'latin1'), {
   filename: bundle,
   cachedData: isWarmingUp ? undefined : readFileSync(`${bundle}.cache`),
 });

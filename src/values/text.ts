@@ -58,18 +58,24 @@ export function copyBytes(from: Bytes, start: number, end: number, to: Bytes, at
   }
 }
 
-/** Whether two stretches of `length` bytes are the same. Up to 16 bytes are four overlapping words, whatever the length. */
+/** Whether two stretches of `length` bytes are the same. The last word overlaps the one before. */
 export function equalBytes(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
-  const first = a.getInt32(aStart, true) ^ b.getInt32(bStart, true);
-  if (length < 4) return (first & ((1 << (length << 3)) - 1)) === 0;
-  const step = ((7 - length) >> 31) & 4;
-  const last = length - 4;
-  let differences = first | (a.getInt32(aStart + step, true) ^ b.getInt32(bStart + step, true));
-  differences |= a.getInt32(aStart + last, true) ^ b.getInt32(bStart + last, true);
-  differences |= a.getInt32(aStart + last - step, true) ^ b.getInt32(bStart + last - step, true);
-  for (let i = 8; i < last - 4 && differences === 0; i += 4)
-    differences = a.getInt32(aStart + i, true) ^ b.getInt32(bStart + i, true);
-  return differences === 0;
+  if (length < 8) {
+    const last = (length - 4) & ((3 - length) >> 31);
+    const outside = ((length - 4) >> 31) << (length << 3);
+    const first = a.getInt32(aStart, true) ^ b.getInt32(bStart, true);
+    return ((first | (a.getInt32(aStart + last, true) ^ b.getInt32(bStart + last, true))) & ~outside) === 0;
+  }
+  for (let i = 0; i < length - 8; i += 8) if (!equalWords(a, aStart + i, b, bStart + i)) return false;
+  return equalWords(a, aStart + length - 8, b, bStart + length - 8);
+}
+
+/** Eight bytes. Equal doubles are equal bytes, except for the zeros, and the converse holds except for NaN. */
+function equalWords(a: DataView, aAt: number, b: DataView, bAt: number): boolean {
+  const x = a.getFloat64(aAt, true);
+  const y = b.getFloat64(bAt, true);
+  if (x === y && x !== 0) return true;
+  return !(x < y || x > y) && compareBytes(a, aAt, aAt + 8, b, bAt, bAt + 8) === 0;
 }
 
 export function equalText(a: Text, b: Text): boolean {

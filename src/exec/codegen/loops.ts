@@ -57,7 +57,19 @@ export interface PlacedCall {
 /** Adds some rows of a batch each to the group whose row lies at `groups[i]`. */
 export type UpdateLoop = (batch: Batch, groups: Int32Array, states: States, from: number, to: number) => void;
 
+/** V8 inlines only so much into one function, and a number that is passed to a real call gets boxed. */
+const CALLS_PER_LOOP = 2;
+
 export function updateLoop(calls: readonly PlacedCall[], columns: readonly Column[], settings: Settings): UpdateLoop {
+  const loops = Array.from({ length: Math.ceil(calls.length / CALLS_PER_LOOP) }, (_, i) =>
+    fusedUpdateLoop(calls.slice(i * CALLS_PER_LOOP, (i + 1) * CALLS_PER_LOOP), columns, settings),
+  );
+  return (batch, groups, states, from, to) => {
+    for (let i = 0; i < loops.length; i++) loops[i](batch, groups, states, from, to);
+  };
+}
+
+function fusedUpdateLoop(calls: readonly PlacedCall[], columns: readonly Column[], settings: Settings): UpdateLoop {
   const loop = new RowLoop(columns, settings);
   loop.program.block('for (let i = from; i < to; i++)', () => {
     loop.program.line('const group = groups[i] >> 3;');

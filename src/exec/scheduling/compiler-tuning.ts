@@ -9,6 +9,7 @@ export function tuneCompilerForOneRun(): void {
   if (!process.versions.v8.startsWith('11.')) return;
   setFlagsFromString('--interrupt-budget=400000');
   setFlagsFromString('--max-inlined-bytecode-size=200');
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=2000');
   // Nothing here resizes a buffer, and allowing for that costs a check on each access.
   setFlagsFromString('--no-harmony-rab-gsab');
 }

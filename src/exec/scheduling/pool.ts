@@ -1,4 +1,4 @@
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { Arena } from '../memory/arena.js';
 import { tuneCompilerForOneRun } from './compiler-tuning.js';
 import { Lane } from './lane.js';
@@ -117,6 +117,7 @@ export class Pool {
   }
 
   private startWorker(): void {
+    const { Worker } = process.getBuiltinModule('node:worker_threads');
     // A spill file outlives the thread that opened it, and the parent's flags may name a script of their own.
     const worker = new Worker(this.options.workerFile(), { trackUnmanagedFds: false, execArgv: [] });
     const lane: LaneLink = { isReady: false, send: (request) => worker.postMessage(request) };

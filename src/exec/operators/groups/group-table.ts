@@ -22,6 +22,7 @@ const scratch = {
   sizes: new Int32Array(0),
   differs: new Int32Array(0),
   added: new Int32Array(0),
+  others: new Int32Array(0),
 };
 
 /**
@@ -87,9 +88,8 @@ export class GroupTable {
     for (let from = 0, to = 0; from < count; from = to) {
       to = isLarge ? Math.min(count, from + STRETCH_ROWS) : count;
       const firstAdded = this.addedCount;
-      if (isLarge) this.prefetch(from, to);
       // Equal hashes are taken for equal keys at first, which keeps each loop simple and lets its cache misses overlap.
-      this.probe(fields, count, from, to);
+      this.probe(fields, count, this.tryFirstSlots(from, to));
       if (this.addedCount > firstAdded)
         this.layout.write(fields, scratch.added, firstAdded, this.addedCount, this.rows, scratch.groups);
       if (isLarge) this.prefetchRows(from, to);
@@ -128,29 +128,39 @@ export class GroupTable {
     this.slots = slots;
   }
 
-  private prefetch(from: number, to: number): void {
+  /** Most rows find their hash in the first slot. This loop has no branch, so its cache misses overlap; it lists the others. */
+  private tryFirstSlots(from: number, to: number): number {
     const { slots } = this;
-    const { hashes } = scratch;
+    const { hashes, groups, others } = scratch;
     const mask = slots.length - 2;
-    let sum = 0;
-    for (let i = from; i < to; i++) sum |= slots[hashes[i] & mask];
-    this.touched = sum;
+    for (let i = from; i < to; i++) {
+      const slot = hashes[i] & mask;
+      groups[i] = slots[slot + 1] & -(Number(slots[slot] === hashes[i]) | 0);
+    }
+    let count = 0;
+    for (let i = from; i < to; i++) {
+      others[count] = i;
+      count += (groups[i] - 1) >>> 31;
+    }
+    return count;
   }
 
   private prefetchRows(from: number, to: number): void {
     const { groups } = scratch;
     const { buffer } = this.rows;
-    const last = this.layout.fixedSize - 1;
+    const last = ((this.end / this.count) | 0) - 1;
+    const end = this.end;
     let sum = 0;
-    for (let i = from; i < to; i++) sum |= buffer[groups[i]] | buffer[groups[i] + last];
+    for (let i = from; i < to; i++) sum |= buffer[groups[i]] | buffer[Math.min(end, groups[i] + last)];
     this.touched = sum;
   }
 
-  private probe(fields: readonly Vector[], count: number, from: number, to: number): void {
+  private probe(fields: readonly Vector[], count: number, otherCount: number): void {
     const { slots } = this;
-    const { hashes, groups } = scratch;
+    const { hashes, groups, others } = scratch;
     const mask = slots.length - 2;
-    for (let i = from; i < to; i++) {
+    for (let k = 0; k < otherCount; k++) {
+      const i = others[k];
       const hash = hashes[i];
       let slot = hash & mask;
       while (slots[slot] !== hash && slots[slot + 1] !== 0) slot = (slot + 2) & mask;
