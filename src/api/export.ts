@@ -1,5 +1,6 @@
 import type { SpooledTable } from '../drivers/memory/row-spool.js';
 import { FileWriter } from '../drivers/output/file-writer.js';
+import { finalSort, sortedText } from '../drivers/output/sorted-text.js';
 import { planText, TEXT_FORMATS, type TextFormatName, type TextOutput } from '../drivers/output/text-formats.js';
 import { Restart } from '../exec/execution.js';
 import type { Parcel } from '../exec/pipeline.js';
@@ -92,12 +93,16 @@ async function* textPieces(
       output.numbers !== undefined || wideColumns.has(names[i]) || attempt.binding.fields.get(id)?.isWide === true,
   );
   const { format, delimiter, header } = output;
-  const { head, sink, firstSkip, tail } = planText({ format, delimiter, header, columns, wide });
-  const { operation, stream } = await attempt.open(offset ? limit(plan, Number.POSITIVE_INFINITY, offset) : plan);
+  const spec = { format, delimiter, header, columns, wide };
+  const { head, sink, firstSkip, tail } = planText(spec);
+  const rest = offset ? limit(plan, Number.POSITIVE_INFINITY, offset) : plan;
+  const sort = finalSort(rest);
+  const { operation, stream } = await attempt.open(sort?.input ?? rest);
+  const parcels = sort ? sortedText(operation, stream, sort, spec) : operation.outputs<Parcel>(stream, sink);
   if (offset === undefined) yield { data: head, length: head.length, rows: 0 };
   let skip = offset ? 0 : firstSkip;
   try {
-    for await (const { data, length, rows } of operation.outputs<Parcel>(stream, sink)) {
+    for await (const { data, length, rows } of parcels) {
       yield { data: data.subarray(skip, length), length: length - skip, rows };
       skip = 0;
     }

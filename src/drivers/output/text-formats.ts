@@ -1,6 +1,7 @@
 import { RowLoop } from '../../exec/codegen/row-loop.js';
 import type { Batch } from '../../exec/data/batch.js';
-import { defineSink, type Piece } from '../../exec/pipeline.js';
+import { TextVector, withRoom } from '../../exec/data/vectors.js';
+import { type Context, defineSink, defineStep, type Piece, type Sink } from '../../exec/pipeline.js';
 import type { Column } from '../../plan/expressions.js';
 import type { Settings } from '../../values/descriptors.js';
 import { precisionLoss } from '../../values/errors.js';
@@ -20,7 +21,7 @@ export interface TextOutput {
   readonly header?: boolean;
 }
 
-interface OutputSpec extends TextOutput {
+export interface OutputSpec extends TextOutput {
   readonly columns: readonly Column[];
   /** The exact columns that JSON gives as strings of digits. */
   readonly wide: readonly boolean[];
@@ -35,7 +36,7 @@ interface RowSyntax {
 }
 
 const QUOTE = 0x22;
-const PARCEL_BYTES = 1 << 18;
+const PARCEL_BYTES = 1 << 20;
 
 function delimiterOf({ format, delimiter }: TextOutput): string {
   return delimiter ?? (format === 'tsv' ? '\t' : ',');
@@ -128,9 +129,12 @@ function jsonSyntax({ format, columns, wide }: OutputSpec, settings: Settings): 
   };
 }
 
-const textSink = defineSink('text rows', (spec: OutputSpec, context) => {
-  const syntax = (spec.format.startsWith('json') ? jsonSyntax : delimitedSyntax)(spec, context.settings);
-  const loop = new RowLoop(spec.columns, context.settings);
+/** Writes the text of each row of a batch, and notes where it ends. */
+type RowPrinter = (batch: Batch, out: ByteWriter, ends: Int32Array) => void;
+
+function rowPrinter(spec: OutputSpec, input: readonly Column[], settings: Settings): RowPrinter {
+  const syntax = (spec.format.startsWith('json') ? jsonSyntax : delimitedSyntax)(spec, settings);
+  const loop = new RowLoop(input, settings);
   const { program } = loop;
   const constant = (text: string): string => {
     if (text === '') return '';
@@ -147,8 +151,12 @@ const textSink = defineSink('text rows', (spec: OutputSpec, context) => {
       });
     }
     program.line(constant(syntax.after));
+    program.line('ends[i] = out.end;');
   });
-  const write = program.compile<(batch: Batch, out: ByteWriter) => void>('batch', 'out');
+  return program.compile('batch', 'out', 'ends');
+}
+
+function parcelSink(context: Context, write: (batch: Batch, out: ByteWriter) => void): Sink {
   const out = new ByteWriter();
   let rows = 0;
   const flush = (): void => {
@@ -165,7 +173,42 @@ const textSink = defineSink('text rows', (spec: OutputSpec, context) => {
     pause: flush,
     endTask: flush,
   };
+}
+
+const textSink = defineSink('text rows', (spec: OutputSpec, context) => {
+  const print = rowPrinter(spec, spec.columns, context.settings);
+  let ends: Int32Array | undefined;
+  return parcelSink(context, (batch, out) => {
+    ends = withRoom(ends, batch.count);
+    print(batch, out, ends);
+  });
 });
+
+/** Adds the text of each row as a column. */
+export const printStep = defineStep(
+  'print rows',
+  ({ output, input }: { output: OutputSpec; input: readonly Column[] }, { settings }) => {
+    const print = rowPrinter(output, input, settings);
+    const out = new ByteWriter();
+    let bounds: Int32Array | undefined;
+    return (batch) => {
+      bounds = withRoom(bounds, batch.count + 1);
+      const ends = bounds.subarray(1);
+      out.clear();
+      print(batch, out, ends);
+      return [batch.plus(new TextVector(out.bytes, bounds, ends))];
+    };
+  },
+  { keepsRows: true, isPure: true },
+);
+
+/** For rows whose first column is their text. */
+export const printedSink = defineSink('printed rows', (_: null, context) =>
+  parcelSink(context, (batch, out) => {
+    const { bytes, starts, ends } = batch.vector(0) as TextVector;
+    for (let i = 0; i < batch.count; i++) out.copy(bytes, starts[i], ends[i]);
+  }),
+);
 
 /** A format in pieces: the rows come from the sink's parcels, of which the first loses `firstSkip` bytes. */
 export interface TextPlan {

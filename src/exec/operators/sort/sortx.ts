@@ -13,6 +13,7 @@ import {
   streamOf,
 } from '../../pipeline.js';
 import { limited } from '../parcels.js';
+import { projected } from '../row-steps.js';
 import { feedOf, type PartTask, partTasks, readStored, type Stored, storeInOrder, storeThrough } from '../storage.js';
 import { RowSorter } from './radix-sort.js';
 import { canSample, storeByRange } from './ranges.js';
@@ -51,18 +52,21 @@ const rangeSource = defineSource(
   },
 );
 
+/** The first `limit` rows in order, or all. Only the first `width` columns are kept. */
 export async function sorted(
   operation: Operation,
   input: Stream,
   keys: readonly SortKey[],
   limit?: number,
+  width = input.columns.length,
 ): Promise<Stream> {
   if (limit === 0) return limited(operation, input, 0, 0);
   if (keys.length === 0) return limit === undefined ? input : limited(operation, input, 0, limit);
   const { workLimit } = operation.execution;
   const rangeBytes = Math.min(RANGE_BYTES, workLimit / 2);
   const { stream, fields } = withKeyFields(input, keys);
-  const keyed = withKey(stream, { fields, isUnique: true });
+  const columns = input.columns.slice(0, width);
+  const keyed = projected(withKey(stream, { fields, isUnique: true }), [...columns, KEY_COLUMN]);
   let stored: Stored;
   if (limit !== undefined && limit <= Math.min(MOST_TOP_ROWS, workLimit / TOP_ROW_BYTES)) {
     stored = await storeThrough(operation, stream, 1, (spec) => topSink({ ...spec, fields, limit }), [
@@ -87,8 +91,6 @@ export async function sorted(
     skip: ranges.skip,
     tasks: () => partTasks({ ...stored, parts: ranges.tasks() as Part[] }, split, resources),
   };
-  const result = streamOf(input.columns, rangeSource({ types: stored.types, width: input.columns.length }), feed, [
-    allResources(resources),
-  ]);
+  const result = streamOf(columns, rangeSource({ types: stored.types, width }), feed, [allResources(resources)]);
   return limit === undefined ? result : limited(operation, result, 0, limit);
 }
