@@ -13,6 +13,8 @@ import { declaredField } from '../text/field-type.js';
 // Rows cross the wire as delimited text. The coordinator cuts it into chunks, and the lanes decode those.
 
 export interface WireFormat {
+  /** How many bytes of the protocol stand before each row. */
+  readonly rowPrefix: number;
   readonly fieldEnd: number;
   readonly rowEnd: number;
   /** A field that holds this byte is NULL or has escapes. */
@@ -26,9 +28,23 @@ export interface WireFormat {
 const BACKSLASH = 0x5c;
 
 /** What PostgreSQL's COPY writes. */
-export const COPY_TEXT: WireFormat = { fieldEnd: 9, rowEnd: 10, special: BACKSLASH, hexPrefix: 2, hasBadDates: false };
+export const COPY_TEXT: WireFormat = {
+  rowPrefix: 5,
+  fieldEnd: 9,
+  rowEnd: 10,
+  special: BACKSLASH,
+  hexPrefix: 2,
+  hasBadDates: false,
+};
 /** Three bytes that UTF-8 never uses, so that nothing needs an escape. */
-export const MARKED_TEXT: WireFormat = { fieldEnd: 0xff, rowEnd: 0xfd, special: 0xfe, hexPrefix: 0, hasBadDates: true };
+export const MARKED_TEXT: WireFormat = {
+  rowPrefix: 0,
+  fieldEnd: 0xff,
+  rowEnd: 0xfd,
+  special: 0xfe,
+  hexPrefix: 0,
+  hasBadDates: true,
+};
 
 export interface WireField extends Field {
   /** A 4-byte float that comes with the digits of a double. */
@@ -55,6 +71,12 @@ export interface WireReport {
 const KERNEL_KINDS: readonly TypeKind[] = ['integer', 'decimal', 'double', 'date', 'timestamp', 'timestamptz'];
 const ESCAPED: Readonly<Record<number, number>> = { 98: 8, 102: 12, 110: 10, 114: 13, 116: 9, 118: 11 };
 const CELL_BYTES = 16;
+const EACH_BYTE = 0x01010101;
+
+/** Its lowest bit is in the word's first zero byte. */
+function zeroBytes(word: number): number {
+  return (word - EACH_BYTE) & ~word & 0x80808080;
+}
 
 /** Undoes a field's escapes in place, and gives its new end, or -1 for NULL. */
 function unescaped(bytes: Uint8Array, start: number, end: number, special: number): number {
@@ -130,24 +152,38 @@ class ChunkReader {
     }
   }
 
+  /** Looks for separators four bytes at a time. */
   private split(stop: number): number {
-    const { fieldEnd, rowEnd, special } = this.spec.format;
-    const { memories, capacity } = this;
-    const bytes = this.block.bytes.buffer;
-    const last = memories.length - 1;
+    const { rowPrefix, fieldEnd, rowEnd, special } = this.spec.format;
+    const { capacity, block } = this;
+    const { words } = block;
+    const { buffer: bytes, view } = block.bytes;
+    const last = this.memories.length - 1;
+    const firstStarts = this.memories[0].starts.byteOffset >> 2;
+    const specials = Math.imul(special, EACH_BYTE);
     let at = this.at;
     let row = 0;
     for (; row < capacity && at < stop; row++) {
-      for (let field = 0; field <= last; field++) {
-        const separator = field === last ? rowEnd : fieldEnd;
+      at += rowPrefix;
+      for (let field = 0, slot = firstStarts + row; field <= last; field++, slot += (capacity * CELL_BYTES) >> 2) {
+        const separators = Math.imul(field === last ? rowEnd : fieldEnd, EACH_BYTE);
         const start = at;
         let isSpecial = false;
-        for (let byte = bytes[at]; byte !== separator && at < stop; byte = bytes[++at]) {
-          if (byte === special) isSpecial = true;
+        while (at < stop) {
+          const word = view.getInt32(at, true);
+          const found = zeroBytes(word ^ separators) | zeroBytes(word ^ specials);
+          if (found === 0) {
+            at += 4;
+            continue;
+          }
+          at += (31 - Math.clz32(found & -found)) >> 3;
+          if (bytes[at] !== special) break;
+          isSpecial = true;
+          at++;
         }
         const end = isSpecial ? unescaped(bytes, start, at, special) : at;
-        memories[field].starts[row] = end < 0 ? -1 : start;
-        memories[field].ends[row] = end;
+        words[slot] = end < 0 ? -1 : start;
+        words[slot + capacity] = end;
         at++;
       }
     }

@@ -1,4 +1,5 @@
 import { SluiceError } from '../../../values/errors.js';
+import type { ChunkQueue } from '../chunk-queue.js';
 import { MARKED_TEXT, type WireField } from '../wire.js';
 
 const CHUNK_BYTES = 1 << 17;
@@ -12,18 +13,23 @@ export class ChunkBuilder {
   private length = 0;
 
   constructor(
-    private readonly emit: (chunk: Uint8Array) => void,
+    private readonly chunks: ChunkQueue,
     /** Absent where the server has joined each row's cells. */
     private readonly fields: readonly WireField[] | undefined,
   ) {}
 
   add(row: Row): void {
     const bytes = this.fields ? this.join(row, this.fields) : row[0];
-    if (bytes === null) throw new SluiceError('LIMIT_EXCEEDED', "a row is larger than the server's max_allowed_packet");
+    if (bytes === null) {
+      this.chunks.fail(new SluiceError('LIMIT_EXCEEDED', "a row is larger than the server's max_allowed_packet"));
+      return;
+    }
     if (this.length + bytes.length > this.buffer.length) {
       this.flush();
       if (bytes.length > this.buffer.length) this.buffer = Buffer.allocUnsafeSlow(bytes.length);
     }
+    // The rows of a slow statement do not wait for a full chunk.
+    if (this.length === 0) setImmediate(() => this.flush());
     this.buffer.set(bytes, this.length);
     this.length += bytes.length;
   }
@@ -31,7 +37,7 @@ export class ChunkBuilder {
   flush(): void {
     const { length } = this;
     this.length = 0;
-    if (length > 0) this.emit(new Uint8Array(this.buffer.subarray(0, length)));
+    if (length > 0) this.chunks.push(new Uint8Array(this.buffer.subarray(0, length)));
   }
 
   private join(row: Row, fields: readonly WireField[]): Buffer {

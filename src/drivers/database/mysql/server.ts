@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type * as Mysql from 'mysql2';
+import { ChunkQueue } from '../chunk-queue.js';
 import { CANCEL_MILLISECONDS, type Connection, type Reading, type Server } from '../server.js';
 import { joined, lazily, raw, type Sql, sql } from '../sql.js';
 import type { WireField } from '../wire.js';
@@ -15,7 +16,6 @@ type Client = Mysql.PoolConnection & { stream: Socket };
 type Prepared = Mysql.PrepareStatementInfo & { columns: Mysql.FieldPacket[] };
 type Cells = (Buffer | null)[];
 
-const MOST_WAITING_CHUNKS = 4;
 const SETTINGS: Readonly<Record<string, string>> = {
   time_zone: "'+00:00'",
   character_set_results: "'utf8mb4'",
@@ -96,42 +96,23 @@ class MysqlConnection implements Connection {
     return Array.isArray(rows) ? rows.map((row: Cells) => row.map((cell) => cell?.toString() ?? null)) : [];
   }
 
-  async *read({ text, nativeFields }: Reading): AsyncGenerator<Uint8Array> {
+  read({ text, nativeFields }: Reading): AsyncIterator<Uint8Array> {
     const { client } = this;
-    const waiting: Uint8Array[] = [];
-    let hasEnded = false;
-    let isFlushDue = false;
-    const builder = new ChunkBuilder((chunk) => {
-      if (waiting.push(chunk) >= MOST_WAITING_CHUNKS && !hasEnded) client.pause();
-      this.wake();
-    }, nativeFields);
-    const flush = (): void => {
-      isFlushDue = false;
-      builder.flush();
-    };
-    const query = client.query(this.options(text)).on('error', this.fail);
-    query.on('result', (row) => {
-      try {
-        builder.add(row as unknown as Cells);
-      } catch (error) {
-        this.fail(error);
-      }
-      // The rows of a slow statement do not wait for a full chunk.
-      if (!isFlushDue) setImmediate(flush);
-      isFlushDue = true;
-    });
-    query.on('end', () => {
-      hasEnded = true;
-      flush();
-      this.wake();
-    });
-    for (;;) {
-      if (waiting.length === 0) client.resume();
-      await this.until(() => waiting.length > 0 || hasEnded);
-      const chunk = waiting.shift();
-      if (!chunk) return;
-      yield chunk;
-    }
+    const chunks = new ChunkQueue(
+      () => client.pause(),
+      () => client.resume(),
+    );
+    const builder = new ChunkBuilder(chunks, nativeFields);
+    this.wake = () => chunks.fail(this.failure);
+    client
+      .query(this.options(text))
+      .on('error', this.fail)
+      .on('result', (row) => builder.add(row as unknown as Cells))
+      .on('end', () => {
+        builder.flush();
+        chunks.end();
+      });
+    return chunks;
   }
 
   async describe(native: string): Promise<WireField[]> {

@@ -4,8 +4,9 @@ import type * as Pg from 'pg';
 import type * as Copy from 'pg-copy-streams';
 import { CANCEL_MILLISECONDS, CONNECT_MILLISECONDS, type Connection, type Reading, type Server } from '../server.js';
 import { lazily, type Sql, sql } from '../sql.js';
-import { COPY_TEXT, type WireField } from '../wire.js';
+import type { WireField } from '../wire.js';
 import { describe, resultFields, tables } from './catalog.js';
+import { CopyOut } from './copy-out.js';
 import { POSTGRES } from './dialect.js';
 
 const pg = lazily<typeof Pg>('pg');
@@ -63,18 +64,8 @@ class PostgresConnection implements Connection {
     return (await this.client.query({ text: POSTGRES.text(statement), rowMode: 'array', types: AS_TEXT })).rows;
   }
 
-  async *read({ text }: Reading): AsyncGenerator<Uint8Array> {
-    const stream = this.client.query(copy().to(`copy (\n${text}\n) to stdout`, { highWaterMark: 1 << 17 }));
-    stream.on('error', this.ignore);
-    let begun: Buffer[] = [];
-    for await (const data of stream as AsyncIterable<Buffer>) {
-      const end = data.lastIndexOf(COPY_TEXT.rowEnd) + 1;
-      if (end > 0) {
-        yield Buffer.concat([...begun, data.subarray(0, end)]);
-        begun = [];
-      }
-      begun.push(data.subarray(end));
-    }
+  read({ text }: Reading): AsyncIterator<Uint8Array> {
+    return this.client.query(new CopyOut(`copy (\n${text}\n) to stdout`)).chunks;
   }
 
   async describe(native: string): Promise<WireField[]> {
