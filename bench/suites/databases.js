@@ -52,6 +52,24 @@ function countLines(path) {
   return lines;
 }
 
+/** As a service has it: the drivers are loaded and a connection is open. */
+async function timeOnHandle(url, { threads, runs }, queries, answerPath) {
+  const { open } = await import('../../dist/index.js');
+  const db = await open({ attach: { crm: url }, threads });
+  const times = [];
+  for (const sql of queries) {
+    const samples = [];
+    for (let round = 0; round < runs; round++) {
+      const start = performance.now();
+      await db.cursor(sql).export(answerPath);
+      samples.push((performance.now() - start) / 1000);
+    }
+    times.push(median(samples));
+  }
+  await db.close();
+  return times;
+}
+
 async function measure({ name, rows }, server, { threads, runs }, scratch) {
   const { load, peer, command } = SERVERS[name];
   for (const statement of load(rows)) await server.query(statement);
@@ -89,6 +107,8 @@ async function measure({ name, rows }, server, { threads, runs }, scratch) {
   const [moved] = /moved \d+ rows?/.exec(readFileSync(answer, 'utf8'));
   console.log(`  a full read has ${((100 * times[0]) / times[1]).toFixed(0)}% of the speed of ${peer}`);
   console.log(`  the lookup ${moved}, and is ${(times[1] / times[3]).toFixed(1)}x as fast as a full read`);
+  const [all, some] = await timeOnHandle(server.url, { threads, runs }, ['SELECT * FROM crm.users', lookup], answer);
+  console.log(`  on an open handle: ${all.toFixed(3)} s and ${some.toFixed(3)} s, ${(all / some).toFixed(1)}x`);
 }
 
 const missing = [...Object.values(MISSING), ...['psql', 'mariadb'].filter((name) => !findProgram(name))].filter(

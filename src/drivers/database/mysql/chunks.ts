@@ -24,14 +24,15 @@ export class ChunkBuilder {
       this.chunks.fail(new SluiceError('LIMIT_EXCEEDED', "a row is larger than the server's max_allowed_packet"));
       return;
     }
-    if (this.length + bytes.length > this.buffer.length) {
+    if (this.length + bytes.length >= this.buffer.length) {
       this.flush();
-      if (bytes.length > this.buffer.length) this.buffer = Buffer.allocUnsafeSlow(bytes.length);
+      if (bytes.length >= this.buffer.length) this.buffer = Buffer.allocUnsafeSlow(bytes.length + 1);
     }
     // The rows of a slow statement do not wait for a full chunk.
     if (this.length === 0) setImmediate(() => this.flush());
     this.buffer.set(bytes, this.length);
     this.length += bytes.length;
+    this.buffer[this.length++] = rowEnd;
   }
 
   flush(): void {
@@ -44,6 +45,6 @@ export class ChunkBuilder {
     const cells = row.map((cell, i) =>
       cell === null ? String.fromCharCode(special) : cell.toString(fields[i].type.kind === 'bytea' ? 'hex' : 'latin1'),
     );
-    return Buffer.from(cells.join(String.fromCharCode(fieldEnd)) + String.fromCharCode(rowEnd), 'latin1');
+    return Buffer.from(cells.join(String.fromCharCode(fieldEnd)), 'latin1');
   }
 }

@@ -56,8 +56,13 @@ function cell({ output, type, isRequired }: Term): Sql {
 function reading(given: Select): Sql {
   // MySQL does not see that an expression of a grouped expression is grouped too.
   const select = given.groupBy ? nested(given, 'g') : given;
-  const parts = select.terms.flatMap((term) => [mark(MARKED_TEXT.fieldEnd), cell(term)]).slice(1);
-  return printSelect(select, [sql`concat(${joined([...parts, mark(MARKED_TEXT.rowEnd)])})`]);
+  if (select.terms.length === 0) return printSelect(select);
+  const [separator, cells] = [mark(MARKED_TEXT.fieldEnd), select.terms.map(cell)];
+  // concat_ws is faster, but would skip the NULL that hex gives for a blob that is too long.
+  const row = select.terms.some(({ type }) => type.kind === 'bytea')
+    ? sql`concat(${joined(cells.flatMap((each) => [separator, each]).slice(1))})`
+    : sql`concat_ws(${separator}, ${joined(cells)})`;
+  return printSelect(select, [row]);
 }
 
 function like(text: Sql, pattern: string, isExact: boolean): Sql | undefined {
