@@ -1,6 +1,6 @@
 // Builds dist/: the WebAssembly kernel, the library, the worker and the command.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,8 +9,11 @@ import { build } from 'esbuild';
 
 async function buildKernel() {
   const path = 'src/drivers/text/kernel.as.ts';
+  // The kernels of all formats are compiled as one file, so that they share their private functions.
+  const parts = readdirSync('src', { recursive: true }).filter((name) => name.endsWith('.as.ts'));
+  const joined = parts.sort().map((name) => readFileSync(join('src', name), 'utf8'));
   // Each private function must be inlined. A decorator on a function is not TypeScript, so it is added here.
-  const source = readFileSync(path, 'utf8').replace(/^function /gm, '@inline function ');
+  const source = joined.join('\n').replace(/^function /gm, '@inline function ');
   const { error } = await asc.main(
     `${path} -o dist/kernel.wasm -O3 --enable simd --importMemory --runtime stub --noAssert`.split(' '),
     { stderr: process.stderr, readFile: (name) => (name === path ? source : null) },

@@ -4,10 +4,13 @@ import { parseType } from '../values/type-names.js';
 import { type Input, readPiece } from './bytes/input.js';
 import type { CsvOptions } from './csv/layout.js';
 import { csvLayout } from './csv/source.js';
+import { fixedLayout } from './fixed/source.js';
+import { logLayout, recognisedLog } from './log/source.js';
+import { recordsLayout } from './records/source.js';
 import { linesLayout } from './text/line-format.js';
 import type { TextLayout } from './text/text-source.js';
 
-type OptionKind = 'text' | 'boolean' | 'integer' | 'texts' | 'types';
+type OptionKind = 'text' | 'boolean' | 'integer' | 'integers' | 'texts' | 'types';
 
 /** A table function over text. */
 export interface Reader {
@@ -39,6 +42,12 @@ const readCsv: Reader = {
   layout: (input, options: CsvOptions) => csvLayout(input, options),
 };
 
+/** An option that only delimited text has says that it is no log. */
+function delimitedOrLog(input: Input, options: CsvOptions): TextLayout {
+  const isDelimited = Object.keys(readCsv.options).some((option) => option in options && !(option in FIELD_OPTIONS));
+  return (isDelimited ? undefined : recognisedLog(input, options)) ?? csvLayout(input, options);
+}
+
 const OPENING_BYTES = 64;
 
 /** JSON has commas too, and must not pass for delimited text. */
@@ -47,7 +56,7 @@ function layoutByKind(input: Input, options: CsvOptions): TextLayout {
   const opening = readPiece(input, 0, length).buffer.toString('utf8', 0, length);
   const extension = /\.(json|jsonl|ndjson|parquet|xlsx)(\.gz)?$/i.exec(input.name)?.[1];
   const kind = extension ? `a .${extension} file` : /^\s*(\[\s*)?\{\s*"/.test(opening) ? 'JSON' : undefined;
-  if (kind === undefined) return csvLayout(input, options);
+  if (kind === undefined) return delimitedOrLog(input, options);
   throw unsupported(`reading ${kind}`, { file: input.name, hint: 'read_csv and read_lines read any file as text.' });
 }
 
@@ -55,6 +64,34 @@ function layoutByKind(input: Input, options: CsvOptions): TextLayout {
 export const READERS: ReadonlyMap<string, Reader> = new Map<string, Reader>([
   ['$file', { ...readCsv, layout: layoutByKind }],
   ['read_csv', readCsv],
+  [
+    'read_log',
+    {
+      options: { format: 'text', pattern: 'text', start: 'text', skip: 'integer', ...FIELD_OPTIONS },
+      layout: logLayout,
+    },
+  ],
+  [
+    'read_records',
+    {
+      options: {
+        lines: 'integer',
+        delim: 'text',
+        quote: 'text',
+        columns: 'integers',
+        skip: 'integer',
+        ...FIELD_OPTIONS,
+      },
+      layout: recordsLayout,
+    },
+  ],
+  [
+    'read_fixed',
+    {
+      options: { widths: 'integers', names: 'texts', header: 'boolean', skip: 'integer', ...FIELD_OPTIONS },
+      layout: fixedLayout,
+    },
+  ],
   ['read_lines', { options: {}, layout: linesLayout }],
 ]);
 
@@ -64,6 +101,7 @@ const WANTED: Readonly<Record<OptionKind, string>> = {
   text: 'text',
   boolean: 'true or false',
   integer: 'a whole number',
+  integers: 'a list of whole numbers',
   texts: 'text or a list of texts',
   types: "a list of types, or names with types as in {'zip': 'text'}",
 };
@@ -103,6 +141,8 @@ function convert(kind: OptionKind, value: unknown): unknown {
       return /^(true|false)$/i.test(String(value)) ? /^true$/i.test(String(value)) : undefined;
     case 'integer':
       return /^-?\d+$/.test(String(value)) ? Number(value) : undefined;
+    case 'integers':
+      return /^\[?\d+(, *\d+)*\]?$/.test(String(value)) ? String(value).match(/\d+/g)?.map(Number) : undefined;
     case 'texts':
       return [value].flat().every(isText) ? [value].flat() : undefined;
     case 'types':

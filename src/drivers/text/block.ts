@@ -3,9 +3,11 @@ import { createRequire } from 'node:module';
 import { POWERS_OF_TEN } from '../../values/exact.js';
 import { Bytes } from '../../values/text.js';
 import { daysFromCivil } from '../../values/time/calendar.js';
+import type { LogKernel } from '../log/kernel.js';
+import type { RecordsKernel } from '../records/format.js';
 
 /** See kernel.as.ts. */
-export interface Kernel {
+export interface Kernel extends LogKernel, RecordsKernel {
   findEnds(expects: number, start: number, end: number, delimiter: number, quote: number, masks: number): number;
   listRecords(
     wantsFields: boolean,

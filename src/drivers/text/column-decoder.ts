@@ -75,6 +75,8 @@ export class ColumnDecoder {
     }
     this.block.loadCalendar();
     if (type.kind === 'date') return kernel.decodeDates(starts, ends, count, values, odd);
-    return kernel.decodeTimestamps(starts, ends, count, type.kind === 'timestamptz', values, odd);
+    const isZoned = type.kind === 'timestamptz';
+    const left = kernel.decodeTimestamps(starts, ends, count, isZoned, values, odd);
+    return isZoned ? kernel.decodeLogTimes(starts, ends, left, values, odd) : left;
   }
 }
