@@ -1,12 +1,15 @@
-import { createReadStream, type Stats } from 'node:fs';
+import { createReadStream, type Stats, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { gunzip, isGzip } from '../drivers/bytes/gzip.js';
 import { type Input, statOf } from '../drivers/bytes/input.js';
+import { expandPath } from '../drivers/bytes/paths.js';
 import { type Spool, spool } from '../drivers/bytes/spool.js';
+import { chunksOf } from '../drivers/bytes/unpacked.js';
+import { FileSet } from '../drivers/file-set.js';
+import { readerCall } from '../drivers/reader-call.js';
 import { checkOptions, READERS } from '../drivers/readers.js';
-import { TextSource } from '../drivers/text/text-source.js';
+import { type TextLayout, TextSource } from '../drivers/text/text-source.js';
 import { Pending } from '../translate/binding/binder.js';
-import { SluiceError } from '../values/errors.js';
+import { quoted, SluiceError } from '../values/errors.js';
 
 export const STDIN = 'stdin';
 const MOST_REMEMBERED = 256;
@@ -23,7 +26,8 @@ interface Content {
 /** A handle's text tables. What was learnt of a file is remembered until the file changes. */
 export class Files {
   private readonly remembered = new Map<string, { version: string; source: TextSource }>();
-  private readonly spools = new Map<string, Spool | Promise<unknown>>();
+  private readonly spools = new Map<string, Promise<Spool>>();
+  private readonly pipes = new Map<string, Input>();
   private isClosed = false;
 
   constructor(
@@ -35,57 +39,88 @@ export class Files {
   open(name: string, args: readonly unknown[], given: Readonly<Record<string, unknown>>): TextSource | undefined {
     const reader = READERS.get(name);
     if (!reader) return undefined;
-    const [path] = args;
-    if (args.length !== 1 || typeof path !== 'string')
-      throw new SluiceError('INVALID_OPTION', 'a reader takes one path, and then options as name => value');
+    const paths = pathsIn(args);
     const options = checkOptions(name, reader, given);
-    const { input, version, isFresh } = this.contentAt(path);
-    const key = JSON.stringify([name, path, resolve(path), options]);
+    const contents = this.contentsAt(paths, options.rejects as string | undefined);
+    const key = JSON.stringify([name, paths, resolve(), options]);
+    const version = JSON.stringify(contents.map((content) => [content.input.name, content.version]));
     const known = this.remembered.get(key);
     if (known?.version === version) return known.source;
-    const text = isGzip(input) ? this.spooled(`gzip ${path} ${version}`, path, () => gunzip(input)) : input;
-    const source = new TextSource(reader.layout(text, options as never));
-    if (this.remembered.size >= MOST_REMEMBERED) this.remembered.clear();
-    if (!isFresh) this.remembered.set(key, { version, source });
-    return source;
+
+    const versions = new Map(contents.map((content) => [content.input.name, content.version]));
+    const copy = (stream: Input): Promise<Input> =>
+      this.spooled(JSON.stringify([stream, versions.get(stream.name)]), stream.name, () => chunksOf(stream));
+    const inputs = contents.map(({ input }) => input);
+    const files = new FileSet(paths.join(', '), inputs, reader, options, copy);
+    const sourceOf = (layout: TextLayout, isRemembered: boolean): TextSource => {
+      const source = new TextSource(layout, {
+        copiedLayout: () => files.copiedLayout(),
+        call: (known) => readerCall(name, args[0], given, known),
+      });
+      if (this.remembered.size >= MOST_REMEMBERED) this.remembered.clear();
+      if (isRemembered) this.remembered.set(key, { version, source });
+      return source;
+    };
+    const layout = files.layout();
+    if (!layout) throw new Pending(files.copiedLayout().then((copied) => sourceOf(copied, true)));
+    return sourceOf(layout, !contents.some(({ isFresh }) => isFresh));
   }
 
   close(): void {
     this.isClosed = true;
-    for (const each of this.spools.values()) if ('release' in each) each.release();
+    for (const copying of this.spools.values()) void Promise.allSettled([copying.then(({ release }) => release())]);
     this.spools.clear();
+  }
+
+  private contentsAt(paths: readonly string[], rejects: string | undefined): Content[] {
+    const target = rejects === undefined ? undefined : statSync(rejects, { throwIfNoEntry: false });
+    const isRejects = (path: string): boolean => {
+      const stats = target?.isFile() ? statSync(path, { throwIfNoEntry: false }) : undefined;
+      return stats !== undefined && stats.ino === target?.ino && stats.dev === target.dev;
+    };
+    const files = paths.flatMap(expandPath);
+    const harmed = files.find(isRejects);
+    if (harmed === undefined) return files.map((path) => this.contentAt(path));
+    throw new SluiceError('INVALID_OPTION', `rejects would overwrite ${quoted(harmed)}, which is being read`);
   }
 
   private contentAt(path: string): Content {
     const stdin = path === STDIN ? this.stdin : undefined;
     const stats = stdin ? undefined : statOf(path);
-    if (!stats?.isFile()) {
-      const input = this.spooled(`pipe ${path}`, path, stdin ?? (() => createReadStream(path)));
-      return { input, version: 'pipe', isFresh: false };
+    if (stats?.isFile()) {
+      return {
+        input: { name: path, size: stats.size, location: { path: resolve(path), inode: stats.ino } },
+        version: [stats.dev, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(),
+        isFresh: isWithinTick(stats),
+      };
     }
-    return {
-      input: { name: path, size: stats.size, location: { path: resolve(path), inode: stats.ino } },
-      version: [stats.dev, stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(),
-      isFresh: isWithinTick(stats),
-    };
+    const input = this.pipes.get(path);
+    if (input) return { input, version: 'pipe', isFresh: false };
+    const copying = this.spooled(path, path, stdin ?? (() => createReadStream(path)));
+    throw new Pending(copying.then((copy) => this.pipes.set(path, copy)));
   }
 
   /** One copy serves all queries, also those that come while it is being made: a pipe cannot be read again. */
-  private spooled(key: string, name: string, chunks: () => AsyncIterable<Uint8Array>): Input {
-    const known = this.spools.get(key);
-    if (known && 'input' in known) return known.input;
-    const copying =
-      known ??
-      spool(name, chunks(), this.tempDir).then(
-        (copy) => (this.isClosed ? copy.release() : this.spools.set(key, copy)),
-        (error) => {
-          this.spools.delete(key);
-          throw error;
-        },
-      );
+  private async spooled(key: string, name: string, chunks: () => AsyncIterable<Uint8Array>): Promise<Input> {
+    if (this.isClosed) throw new SluiceError('CLOSED', 'the query was closed');
+    const copying = this.spools.get(key) ?? spool(name, chunks(), this.tempDir);
     this.spools.set(key, copying);
-    throw new Pending(copying);
+    try {
+      return (await copying).input;
+    } catch (error) {
+      this.spools.delete(key);
+      throw error;
+    }
   }
+}
+
+function pathsIn(args: readonly unknown[]): string[] {
+  const paths = args.flat();
+  if (args.length === 1 && paths.length > 0 && paths.every((path) => typeof path === 'string')) return paths;
+  throw new SluiceError(
+    'INVALID_OPTION',
+    'a reader takes one path or a list of paths, and then options as name => value',
+  );
 }
 
 /** A file system's clock ticks every few milliseconds or, where it gives whole seconds, up to every two. */

@@ -1,3 +1,4 @@
+import type { TextTable } from '../drivers/text/text-source.js';
 import { Restart } from '../exec/execution.js';
 import { countingSink } from '../exec/operators/row-steps.js';
 import { explain } from '../plan/explain.js';
@@ -32,6 +33,7 @@ export async function perform(statement: Statement, attempt: Attempt): Promise<R
       return statement.relation;
     case 'describe':
       await attempt.confirmTypes(attempt.plan(statement.relation));
+      showDetected(statement.relation, attempt);
       return textTable(
         ['column_name', 'column_type'],
         columnsOf(statement.relation).map(({ name, type }) => [name, typeName(type)]),
@@ -71,6 +73,14 @@ export async function perform(statement: Statement, attempt: Attempt): Promise<R
       tables.drop(statement.names, statement.what, statement.ifExists);
       return NOTHING;
   }
+}
+
+/** Where the relation is just a file's columns, tells how the file is read. */
+function showDetected(relation: Relation, attempt: Attempt): void {
+  let source = relation;
+  while (source.kind === 'project') source = source.input;
+  const call = source.kind === 'scan' ? (source.table as Partial<TextTable>).call?.() : undefined;
+  if (call) attempt.execution.notify(`read as ${call}`);
 }
 
 export async function explainPlan(attempt: Attempt, relation: Relation, analyzes: boolean): Promise<string[]> {

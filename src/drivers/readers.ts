@@ -95,7 +95,12 @@ export const READERS: ReadonlyMap<string, Reader> = new Map<string, Reader>([
   ['read_lines', { options: {}, layout: linesLayout }],
 ]);
 
-const PLANNED_OPTIONS = ['encoding', 'on_error', 'rejects'];
+/** Every reader has them. */
+const SHARED_OPTIONS = { encoding: 'text', on_error: 'text', rejects: 'text' } as const;
+
+export function optionsOf(reader: Reader): Reader['options'] {
+  return { ...reader.options, ...SHARED_OPTIONS };
+}
 
 const WANTED: Readonly<Record<OptionKind, string>> = {
   text: 'text',
@@ -112,21 +117,21 @@ export function checkOptions(
   reader: Reader,
   given: Readonly<Record<string, unknown>>,
 ): Record<string, unknown> {
+  const known = optionsOf(reader);
   const entries = Object.entries(given).filter(([, value]) => value !== undefined && value !== null);
   return Object.fromEntries(
     entries.map(([option, value]) => {
-      if (!Object.hasOwn(reader.options, option)) {
-        if (PLANNED_OPTIONS.includes(option)) throw unsupported(`the option ${option}`);
-        const hint = suggestion(option, Object.keys(reader.options), 'Its options are');
+      if (!Object.hasOwn(known, option)) {
+        const hint = suggestion(option, Object.keys(known), 'Its options are');
         throw new SluiceError(
           'INVALID_OPTION',
           `${name === '$file' ? 'this kind of file' : name} has no option ${quoted(option)}`,
           { hint },
         );
       }
-      const converted = convert(reader.options[option], value);
+      const converted = convert(known[option], value);
       if (converted === undefined)
-        throw new SluiceError('INVALID_OPTION', `the option ${option} takes ${WANTED[reader.options[option]]}`);
+        throw new SluiceError('INVALID_OPTION', `the option ${option} takes ${WANTED[known[option]]}`);
       return [option, converted];
     }),
   );

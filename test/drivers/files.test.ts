@@ -27,10 +27,12 @@ test('a path that is no file', async () => {
   await expect(sum(folder.path)).rejects.toThrow('it is a folder');
 });
 
-test('an option that is misspelt or not supported is refused by name', async () => {
+test('an option that is misspelt or has a wrong value is refused by name', async () => {
   const read = (option) => db.query(`SELECT * FROM read_csv(?, ${option})`, [folder.write('v\n1\n')]);
   await expect(read("delimm => ';'")).rejects.toMatchObject({ hint: expect.stringContaining('delim') });
-  await expect(read("on_error => 'skip'")).rejects.toThrow('the option on_error is not supported');
+  await expect(read("on_error => 'ignore'")).rejects.toThrow("on_error must be 'stop' or 'skip'");
+  await expect(read("rejects => 'bad.csv'")).rejects.toThrow("needs on_error => 'skip'");
+  await expect(read("encoding => 'klingon'")).rejects.toThrow('there is no encoding');
 });
 
 test('JSON is not taken for delimited text', async () => {

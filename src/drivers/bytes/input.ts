@@ -1,14 +1,29 @@
 import { closeSync, fstatSync, openSync, readSync, type Stats, statSync } from 'node:fs';
 import { quoted, SluiceError } from '../../values/errors.js';
 import { Bytes } from '../../values/text.js';
+import type { Packing } from './packing.js';
+import { UnpackingReader } from './unpacking-reader.js';
 
 /** Bytes that can be read again, from any place and by any thread. Plain data. */
 export interface Input {
   /** What messages and `_file` call it. */
   readonly name: string;
-  /** As it was when the query began. What is appended later is not read. */
+  /** As it was when the query began. What is appended later is not read. Infinite for a stream not yet measured. */
   readonly size: number;
-  readonly location: { readonly path: string; readonly inode: number } | { readonly descriptor: number };
+  readonly location:
+    | { readonly path: string; readonly inode: number }
+    | { readonly descriptor: number }
+    | { readonly bytes: Buffer };
+  /** The text comes of the bytes at `location` as a stream, so it can be read from its start only. */
+  readonly packing?: Packing;
+  /** What the text was converted from. */
+  readonly encoding?: string;
+  /** It is only the first lines of a stream. */
+  readonly isHead?: boolean;
+}
+
+export function inputOf(name: string, bytes: Buffer): Input {
+  return { name, size: bytes.length, location: { bytes } };
 }
 
 /** Reads an input onward from some place. */
@@ -36,7 +51,7 @@ export function fileError(action: 'read' | 'write', name: string, cause: unknown
   if (action === 'read' && (code === 'ENOENT' || code === 'ENOTDIR'))
     return new SluiceError('FILE_NOT_FOUND', `there is no file ${quoted(name)}`, {
       file: name,
-      hint: /[*?]|:\/\//.test(name) ? 'Globs and URLs are not supported.' : undefined,
+      hint: name.includes('://') ? 'URLs are not supported.' : undefined,
     });
   return new SluiceError('IO', `cannot ${action} ${name}: ${REASONS[code] ?? message}`, { file: name }, { cause });
 }
@@ -63,13 +78,14 @@ function changed(name: string, how: string): SluiceError {
 }
 
 class FileReader implements ByteReader {
-  private readonly descriptor: number;
+  private readonly descriptor: number = -1;
 
   constructor(
     private readonly input: Input,
     private position: number,
   ) {
     const { name, location } = input;
+    if ('bytes' in location) return;
     this.descriptor = 'path' in location ? reading(name, () => openSync(location.path, 'r')) : location.descriptor;
     if ('path' in location && fstatSync(this.descriptor).ino !== location.inode) {
       this.close();
@@ -78,10 +94,13 @@ class FileReader implements ByteReader {
   }
 
   read(target: Uint8Array): number {
-    const { name, size } = this.input;
+    const { name, size, location } = this.input;
     const wanted = Math.min(target.length, size - this.position);
     if (wanted <= 0) return 0;
-    const count = reading(name, () => readSync(this.descriptor, target, 0, wanted, this.position));
+    const count =
+      'bytes' in location
+        ? location.bytes.copy(target, 0, this.position)
+        : reading(name, () => readSync(this.descriptor, target, 0, wanted, this.position));
     if (count === 0) throw changed(name, 'cut short');
     this.position += count;
     return count;
@@ -92,11 +111,15 @@ class FileReader implements ByteReader {
   }
 }
 
-export function openInput(input: Input, position: number): ByteReader {
-  return new FileReader(input, position);
+/** `inspectTail` sees the last bytes of a stream before they are read. */
+export function openInput(input: Input, position: number, inspectTail?: (tail: Buffer) => void): ByteReader {
+  const { name, packing } = input;
+  if (!packing) return new FileReader(input, position);
+  const packed = new FileReader({ ...input, size: packing.packedSize }, 0);
+  return new UnpackingReader(packed, packing, position, (cause) => fileError('read', name, cause), inspectTail);
 }
 
-/** A copy of a few bytes, for a sample. */
+/** A copy of a few bytes, for a sample. A reader is never given a stream to sample, but its head. */
 export function readPiece(input: Input, position: number, length: number): Bytes {
   const bytes = Bytes.allocate(length);
   const reader = new FileReader(input, position);

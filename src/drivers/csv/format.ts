@@ -1,9 +1,13 @@
 import { quoted } from '../../values/errors.js';
 import { Bytes } from '../../values/text.js';
+import type { Input } from '../bytes/input.js';
 import { BLOCK_BYTES, type Block } from '../text/block.js';
 import { defineFormat, Fault, type RecordFormat, type Split } from '../text/format.js';
 import { type Dialect, isPlainDialect } from './dialect.js';
+import { csvInput } from './layout.js';
 import { afterLineEnd, BROKEN_QUOTE, CR, findLineEnd, LF, RecordSplitter } from './splitter.js';
+import { endOfFilledLines, lastRow } from './tail.js';
+import { looksLikeTotal } from './totals.js';
 
 interface CsvShape {
   readonly dialect: Dialect;
@@ -58,6 +62,14 @@ class CsvFormat implements RecordFormat {
       if (regular > 0) this.takeRegular(split, regular);
       else if (!this.takeRecord(split)) return;
     }
+  }
+
+  endsPlainly(tail: Input): boolean {
+    const { columnCount, dialect } = this.shape;
+    const input = csvInput(tail);
+    if (columnCount === 1) return endOfFilledLines(input, 0, input.size) === input.size;
+    const last = lastRow(input, 0, input.size, dialect);
+    return last !== undefined && !looksLikeTotal(last, columnCount);
   }
 
   /** Whether the next quote seems to close a field, and the line is no whole record by itself. */
@@ -184,6 +196,7 @@ class CsvFormat implements RecordFormat {
         at,
         `the row has ${splitter.count} fields, but the table has ${columnCount}: ${quoted(value)} is left over`,
         { column: field + 1, value, hint },
+        next,
       );
     }
     split.at = next;

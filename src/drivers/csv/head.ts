@@ -25,7 +25,7 @@ export function readHead(input: CsvInput, size: number, length: number, options:
   // A line that is cut short may end in half a character.
   const end = isLast ? size : previousLine(buffer, length);
   let start = end >= 3 && buffer.readUIntBE(0, 3) === BYTE_ORDER_MARK ? 3 : 0;
-  checkEncoding(input.name, buffer, end);
+  checkEncoding(input, buffer, end, options.on_error === 'skip' ? 0 : end);
   for (let line = 0; line < (options.skip ?? 0) && start < end; line++) start = nextLine(buffer, start, end);
 
   const opening = buffer.toString('utf8', start, Math.min(start + LONGEST_DIRECTIVE, end));
@@ -55,14 +55,20 @@ function passComments(head: Head): Head {
   return { ...head, comments: 'endless' };
 }
 
-function checkEncoding(file: string, buffer: Buffer, end: number): void {
+/** Refuses bytes before `validTo` that are not text. */
+export function checkEncoding(
+  { name: file, encoding = 'UTF-8' }: CsvInput,
+  buffer: Buffer,
+  end: number,
+  validTo: number,
+): void {
   // ASCII letters in UTF-16 are valid UTF-8, with a zero byte beside each.
   const hasZeros =
     end >= 4 && (buffer[0] === 0) !== (buffer[1] === 0) && (buffer[0] + buffer[2] === 0 || buffer[1] + buffer[3] === 0);
-  const at = hasZeros ? 0 : firstInvalidLine(buffer, 0, end, true);
+  const at = hasZeros ? 0 : firstInvalidLine(buffer, 0, validTo, true);
   if (at < 0) return;
   const line = countLines(buffer, at) + 1;
-  throw new SluiceError('BAD_ROW', `line ${line} of ${file} is not UTF-8 text`, {
+  throw new SluiceError('BAD_ROW', `line ${line} of ${file} is not ${encoding} text`, {
     file,
     line,
     hint: ENCODING_HINT,

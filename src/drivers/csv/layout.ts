@@ -1,13 +1,21 @@
 import type { Bytes } from '../../values/text.js';
 import type { SqlType } from '../../values/types.js';
+import { type Input, readPiece } from '../bytes/input.js';
 import type { FieldOptions, FieldType } from '../text/field-type.js';
 import type { Dialect } from './dialect.js';
 
 export interface CsvInput {
   readonly name: string;
   readonly size: number;
+  readonly encoding?: string;
+  /** The file goes on past `size`. */
+  readonly isHead?: boolean;
   /** A fresh copy, with SLACK after it. It is never asked for bytes past `size`. */
   read(position: number, length: number): Bytes;
+}
+
+export function csvInput(input: Input): CsvInput {
+  return { ...input, read: (position, length) => readPiece(input, position, length) };
 }
 
 /** The options of `read_csv` that say what a file is. */
@@ -21,6 +29,9 @@ export interface CsvOptions extends FieldOptions {
   /** Lines below the table, not counting empty ones at the very end. */
   readonly skip_footer?: number;
   readonly comment?: string;
+  readonly on_error?: string;
+  /** The table has other files too, so `types` may name a column that this one lacks. */
+  readonly isOneOfMany?: boolean;
   readonly names?: readonly string[];
   readonly types?: Readonly<Record<string, SqlType>> | readonly SqlType[];
 }
@@ -42,6 +53,8 @@ export interface SuspectedTotal {
 export interface CsvLayout {
   readonly dialect: Dialect;
   readonly hasHeader: boolean;
+  /** A Markdown code fence stands around it. */
+  readonly isFenced: boolean;
   /** Lines above the header, or above the data where there is none. */
   readonly skippedLines: number;
   /** Byte offsets. */

@@ -32,11 +32,11 @@ const MOST_NAMES_LISTED = 20;
 export function declaredTypes(
   file: string,
   names: readonly string[],
-  { types }: CsvOptions,
+  { types, isOneOfMany }: CsvOptions,
 ): readonly (SqlType | undefined)[] {
   if (types === undefined) return [];
   if (Array.isArray(types)) {
-    if (types.length <= names.length) return types;
+    if (types.length <= names.length || isOneOfMany) return types;
     throw invalid(`types lists ${types.length} types, but ${file} has ${names.length} columns`);
   }
   const exact = new Map(names.map((name, i) => [name, i]));
@@ -45,6 +45,7 @@ export function declaredTypes(
   for (const [name, type] of Object.entries(types)) {
     const column = exact.get(name) ?? folded.get(name.toLowerCase());
     if (column === undefined) {
+      if (isOneOfMany) continue;
       const listed = names.slice(0, MOST_NAMES_LISTED).map(quoted).join(', ');
       throw invalid(
         `types names the column ${quoted(name)}, which ${file} does not have`,

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { Bytes, Text } from '../../values/text.js';
 import type { Dialect } from './dialect.js';
 import { BROKEN_QUOTE, RecordSplitter } from './splitter.js';
@@ -22,6 +23,8 @@ export interface Row {
   readonly cells: (Text | null)[];
   readonly looseQuotes: number;
   readonly followsBlank: boolean;
+  /** Its bytes are UTF-8. */
+  readonly isValid: boolean;
 }
 
 export interface Rows {
@@ -51,7 +54,8 @@ export function readRows(piece: Piece, dialect: Dialect, limit: number): Rows {
     if (!isBlank) {
       const cells: (Text | null)[] = [];
       for (let i = 0; i < count; i++) cells.push(starts[i] < 0 ? null : new Text(bytes, starts[i], ends[i]));
-      rows.push({ start: position + at, end: position + next, cells, looseQuotes, followsBlank });
+      const isValid = isUtf8(bytes.buffer.subarray(at, next));
+      rows.push({ start: position + at, end: position + next, cells, looseQuotes, followsBlank, isValid });
     }
     followsBlank = isBlank;
     at = next;

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { scaleOf } from '../../values/types.js';
 import {
   type FieldType,
@@ -14,9 +13,9 @@ import { nextLine } from './lines.js';
 import { type Piece, type Row, readRows, spanOf } from './rows.js';
 import { CR, LF } from './splitter.js';
 
-/** Each field, widened to hold its cells. A row with surplus fields is an error or a reject, and shows nothing. */
+/** Each field, widened to hold its cells. A row with surplus fields or invalid text is an error or a reject, and shows nothing. */
 export function widenByRows(fields: readonly FieldType[], rows: readonly Row[], file: string): FieldType[] {
-  const whole = rows.filter((row) => spanOf(row) <= fields.length);
+  const whole = rows.filter((row) => spanOf(row) <= fields.length && row.isValid);
   return fields.map((initial, column) => {
     let field = initial;
     for (let i = 0; i < whole.length && !isSettled(field); i++) {
@@ -93,7 +92,7 @@ function sampleRest(
     const piece = { bytes, position, start: first, end: length, isLast: position + length === end };
     const { rows, isBroken } = readRows(piece, dialect, 2 * MOST_ROWS_A_PLACE);
     if (isBroken || rows.some((row) => row.cells.length !== fieldsPerRecord || row.looseQuotes > 0)) continue;
-    if (rows.length === 0 || !isUtf8(bytes.buffer.subarray(first, rows[rows.length - 1].end - position))) continue;
+    if (rows.length === 0 || rows.some((row) => !row.isValid)) continue;
     const wider = widenByRows(fields, rows, input.name);
     const isNews = wider.some((field, i) => !readAlike(field, fields[i]));
     if (isNews && !startsOutsideQuotes(input, piece, rest)) continue;
@@ -127,7 +126,7 @@ function startsOutsideQuotes(input: CsvInput, piece: Piece, { end, dialect }: Ex
       const next = buffer[at + 1] ?? LF;
       return next !== LF && next !== CR && !Buffer.from(` ${delimiter}`).includes(next);
     }
-    if (position + length === end) return true;
+    if (position + length === end) return !input.isHead;
   }
   return false;
 }

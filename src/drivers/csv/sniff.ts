@@ -3,7 +3,7 @@ import { examinerOf, notationOf } from '../text/field-options.js';
 import { declaredField, type FieldType, initialField } from '../text/field-type.js';
 import { detectDialect } from './detect-dialect.js';
 import type { Dialect } from './dialect.js';
-import { type Head, mayHaveTitles, readHead } from './head.js';
+import { checkEncoding, type Head, mayHaveTitles, readHead } from './head.js';
 import { columnNames, findTableStart, isUnitsRow, judgeHeader, openingRows } from './header.js';
 import type { CsvColumn, CsvInput, CsvLayout, CsvOptions } from './layout.js';
 import { countLines } from './lines.js';
@@ -46,6 +46,7 @@ export function sniffCsv(input: CsvInput, given: CsvOptions): CsvLayout {
   const table = findTable(input.name, opening, size, options);
   const { hasHeader, skippedLines, dataStart, names, fieldsPerRecord } = table;
   const notices = [...table.notices];
+  checkEncoding(input, head.bytes.buffer, head.end, dataStart);
 
   let end = head.isFenced ? endAboveFence(input, dataStart, size) : size;
   if (head.isFenced) notices.push(`the Markdown code fence around ${input.name} is left out`);
@@ -76,6 +77,7 @@ export function sniffCsv(input: CsvInput, given: CsvOptions): CsvLayout {
   const layout = {
     dialect,
     hasHeader,
+    isFenced: head.isFenced,
     skippedLines,
     dataStart,
     dataEnd,

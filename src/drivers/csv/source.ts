@@ -7,19 +7,17 @@ import { aggregate, scan } from '../../plan/relations.js';
 import { Typer } from '../../plan/typing.js';
 import { textOf } from '../../values/text.js';
 import { isNumeric, type Value } from '../../values/types.js';
-import { type Input, readPiece } from '../bytes/input.js';
+import type { Input } from '../bytes/input.js';
 import { widenField } from '../text/field-type.js';
 import type { TextLayout, TextSource } from '../text/text-source.js';
 import { csvFormat } from './format.js';
+import { type CsvLayout, csvInput } from './layout.js';
 import { type CsvOptions, type SuspectedTotal, sniffCsv } from './sniff.js';
 import { holdsSums, totalNotice } from './totals.js';
 
 export function csvLayout(input: Input, options: CsvOptions): TextLayout {
-  const read = (position: number, length: number): ReturnType<typeof readPiece> => readPiece(input, position, length);
-  const { dialect, dataStart, dataEnd, columns, fieldsPerRecord, averageRowBytes, notices, suspectedTotal } = sniffCsv(
-    { ...input, read },
-    options,
-  );
+  const sniffed = sniffCsv(csvInput(input), options);
+  const { dialect, dataStart, dataEnd, columns, fieldsPerRecord, averageRowBytes, notices, suspectedTotal } = sniffed;
   const format = csvFormat({ dialect, columnCount: columns.length, fieldsPerRecord });
   return {
     cursor: 'file',
@@ -28,7 +26,18 @@ export function csvLayout(input: Input, options: CsvOptions): TextLayout {
     columns,
     averageRowBytes,
     notices,
+    detected: { reader: 'read_csv', options: detectedOptions(sniffed) },
     settle: suspectedTotal && ((source, execution) => checkTotal(source, suspectedTotal, execution)),
+  };
+}
+
+function detectedOptions({ dialect, hasHeader, isFenced, skippedLines }: CsvLayout): Record<string, unknown> {
+  return {
+    delim: dialect.delimiter,
+    quote: dialect.quote,
+    escape: dialect.escape === dialect.quote ? undefined : dialect.escape,
+    // Either would keep the lines of a fence, or the titles inside it, from being found.
+    ...(isFenced ? {} : { header: hasHeader, skip: skippedLines }),
   };
 }
 

@@ -40,8 +40,8 @@ export class ColumnDecoder {
     return new Text(this.block.bytes, this.memory.starts[row], this.memory.ends[row]);
   }
 
-  /** Gives the first row whose value does not fit the field, or -1. */
-  decode(count: number): number {
+  /** Gives the first row whose value does not fit the field, or -1. With `misfits`, it lists all such rows there instead. */
+  decode(count: number, misfits?: number[]): number {
     const { vector, windows, odd } = this;
     if (vector === windows && this.field.plain) return -1;
     vector.reset(count);
@@ -49,8 +49,10 @@ export class ColumnDecoder {
     for (let k = 0; k < oddCount; k++) {
       const row = odd[k];
       const value = this.parse(this.textAt(row));
-      if (value === undefined) return row;
-      if (vector !== windows || value === null) setValue(vector, row, value);
+      if (value === undefined) {
+        if (!misfits) return row;
+        misfits.push(row);
+      } else if (vector !== windows || value === null) setValue(vector, row, value);
     }
     return -1;
   }

@@ -1,8 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { findLineEnd } from '../csv/splitter.js';
 
-export const ENCODING_HINT = 'Convert the file first, as in: iconv -f windows-1252 -t utf-8 (or -f utf-16).';
+export const ENCODING_HINT = "Name the file's encoding, as in encoding => 'windows-1252' (or 'utf-16').";
 const LONGEST_CHARACTER = 4;
+
+export function invalidText({ encoding = 'UTF-8' }: { readonly encoding?: string }): string {
+  return `the text is not valid ${encoding}`;
+}
 
 /** Where the first line that is not UTF-8 begins, or -1. Unless the bytes are the last, they may end inside a character. */
 export function firstInvalidLine(buffer: Uint8Array, from: number, to: number, isLast: boolean): number {

@@ -49,6 +49,10 @@ export function initialField(options: FieldOptions): FieldType {
 export function declaredField(type: SqlType, options: FieldOptions, sampled?: FieldType): FieldType {
   const notation = notationOf(options);
   const facts = sampled === undefined || isSettled(sampled) ? notation.facts : sampled.evidence.facts;
+  return fixedField(type, notation, facts);
+}
+
+function fixedField(type: SqlType, notation: Notation, facts: number): FieldType {
   const reading = { type, mark: markOf(facts), order: orderOf(facts) };
   const evidence = fact.evidenceFrom(facts);
   return { ...reading, plain: isPlain(reading, notation), isDeclared: true, notation, evidence };
@@ -82,9 +86,10 @@ export function widenField(field: FieldType, text: Text, place: Place): FieldTyp
 
 /** The narrowest field that holds the values of both. */
 export function mergeFields(a: FieldType, b: FieldType): FieldType {
-  if (a.isDeclared || b.isDeclared) return a.isDeclared ? a : b;
+  if (a.isDeclared !== b.isDeclared) return a.isDeclared ? a : b;
   const evidence = fact.joinEvidence(a.evidence, b.evidence);
   if (evidence === a.evidence) return a;
+  if (a.isDeclared) return fixedField(a.type, a.notation, evidence.facts);
   const isAsBefore = sameReading(a, readingOf(evidence));
   return inferredField(a.notation, evidence, isAsBefore ? a.witness : (b.witness ?? a.witness));
 }
@@ -105,6 +110,20 @@ export function shareNotation(fields: readonly FieldType[]): FieldType[] {
     if (isSettled(field) || facts === field.evidence.facts) return field;
     return inferredField(field.notation, { ...field.evidence, facts }, field.witness);
   });
+}
+
+/** Whether other columns may decide how this one is read, since its own values leave the mark or the order open. */
+export function borrowsNotation(field: FieldType): boolean {
+  const { facts, pointScale } = field.evidence;
+  if (isSettled(field)) return false;
+  if (facts & fact.DEPENDS_ON_ORDER) return !provenOrder(facts);
+  return (facts & fact.IS_NUMBER) !== 0 && !provenMark(facts) && (pointScale > 0 || (facts & fact.HAS_COMMA) !== 0);
+}
+
+/** The field as it was before any value was seen. */
+export function withoutSample(field: FieldType): FieldType {
+  const facts = field.notation.facts | (field.evidence.facts & fact.FILE_MAY_GROUP);
+  return field.isDeclared ? field : inferredField(field.notation, fact.evidenceFrom(facts), undefined);
 }
 
 /** Has `fieldNotice` speak up if every point in the column could mark thousands. How it is read stays the same. */

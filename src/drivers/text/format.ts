@@ -1,4 +1,5 @@
 import type { ErrorCode } from '../../values/errors.js';
+import type { Input } from '../bytes/input.js';
 import type { Block } from './block.js';
 
 /** Something wrong with a record. The line is worked out only if it is reported. */
@@ -13,6 +14,8 @@ export class Fault {
       readonly hint?: string;
       readonly code?: ErrorCode;
     } = {},
+    /** Where reading goes on if the record is skipped. By default that is the line after `offset`. */
+    readonly recordEnd?: number,
   ) {}
 }
 
@@ -49,8 +52,10 @@ export interface Split {
 export interface RecordFormat {
   /** Where the first record after `from` probably begins, or -1 if that takes more bytes. A wrong guess costs time only. */
   guessStart(block: Block, from: number, end: number, isLast: boolean): number;
-  /** Adds whole records until the batch is full, `stop` is reached or a record needs more bytes. It may throw a `Fault`. */
+  /** Adds whole records until the batch is full, `stop` is reached or a record needs more bytes. It may throw a `Fault` for the record at `at`. */
   split(split: Split): void;
+  /** Whether the last bytes of a stream are records like any others. If not, the stream is copied and sampled in full. */
+  endsPlainly?(tail: Input): boolean;
 }
 
 /** A format as plain data. */

@@ -4,14 +4,16 @@ import { type Context, defineSource } from '../../exec/pipeline.js';
 import { quoted } from '../../values/errors.js';
 import { Bytes, textOf } from '../../values/text.js';
 import { typeName } from '../../values/types.js';
-import { type ByteReader, type Input, openInput } from '../bytes/input.js';
+import { type ByteReader, type Input, inputOf, openInput } from '../bytes/input.js';
 import { CR, LF } from '../csv/splitter.js';
 import { BLOCK_BYTES, Block, COLUMN_BYTES } from './block.js';
 import { ColumnDecoder, type ColumnMemory } from './column-decoder.js';
-import { ENCODING_HINT, firstInvalidLine } from './encoding.js';
+import { ENCODING_HINT, firstInvalidLine, invalidText } from './encoding.js';
 import { type FieldType, readAlike, widenField } from './field-type.js';
 import { buildFormat, Fault, type FormatSpec, type RecordFormat, type Split } from './format.js';
 import type { Keys } from './keys.js';
+import type { Reject } from './rejects.js';
+import { Sieve } from './sieve.js';
 
 /** One file of a table. Plain data. */
 export interface TextFile {
@@ -37,6 +39,8 @@ export interface ScanSpec {
   readonly columns: readonly (HiddenColumn | (TextColumn & { readonly index: number }))[];
   /** A survey gives no rows. It counts them and their lines, and widens each field until all its values fit. */
   readonly isSurvey: boolean;
+  /** Bad records are skipped. The last `unwanted` columns are there only to be checked. */
+  readonly skips?: { readonly unwanted: number; readonly emitsRejects?: boolean };
 }
 
 /** The records that begin from `start` up to `end`. Unless it `isExact`, `start` may lie inside a record. */
@@ -55,7 +59,10 @@ export interface RangeReport {
   end: number;
   rows: number;
   lines: number;
+  rejected: number;
   fault?: Fault;
+  /** The stream has a last line that its head gave no sign of. */
+  hasOddEnd?: boolean;
   /** A value did not fit its field. */
   hasMisfit?: boolean;
   /** Keys that the file was not known to have, in the order in which they came. */
@@ -73,8 +80,10 @@ const BYTES_PER_CELL = 16;
 class RangeReader {
   private readonly capacity: number;
   private readonly fields: (FieldType | undefined)[];
+  private readonly wanted: ScanSpec['columns'];
   private readonly wantsRecords: boolean;
   private readonly ownVectors: readonly Vector[];
+  private readonly sieve: Sieve | undefined;
   private block = Block.take();
   private memory: ColumnMemory[] = [];
   private decoders: (ColumnDecoder | undefined)[] = [];
@@ -101,7 +110,9 @@ class RangeReader {
       Math.floor(COLUMN_BYTES / BYTES_PER_CELL / (columns.length + 2) / 2) * 2,
     );
     this.fields = columns.map((column) => (typeof column === 'string' ? undefined : column.field));
-    this.wantsRecords = columns.includes('_raw') || columns.includes('_line');
+    this.wanted = columns.slice(0, columns.length - (spec.skips?.unwanted ?? 0));
+    this.sieve = spec.skips && new Sieve();
+    this.wantsRecords = spec.skips !== undefined || columns.includes('_raw') || columns.includes('_line');
     this.ownVectors = columns.map((column) =>
       column === '_line'
         ? new NumberVector()
@@ -126,6 +137,7 @@ class RangeReader {
       end: range.start,
       rows: 0,
       lines: 0,
+      rejected: 0,
       fields: this.spec.isSurvey ? this.fields : undefined,
     };
     this.context.report(this.report);
@@ -133,7 +145,11 @@ class RangeReader {
     Object.assign(this.split, { at: this.block.dataAt, end: this.block.dataAt, isLast: position >= file.dataEnd });
     this.split.newKeys = new Set();
     this.line = range.line ?? 0;
-    const reader = openInput(file.input, position);
+    const reader = openInput(
+      file.input,
+      position,
+      Number.isFinite(file.dataEnd) ? undefined : (tail) => this.checkEnd(tail),
+    );
     try {
       if (!range.isExact) yield* this.findStart(reader, range);
       yield* this.readRecords(reader, range);
@@ -144,6 +160,12 @@ class RangeReader {
       reader.close();
     }
     this.report.fields &&= [...this.fields];
+  }
+
+  private checkEnd(tail: Buffer): void {
+    if (this.format.endsPlainly?.(inputOf(this.file.input.name, tail)) ?? true) return;
+    this.report.hasOddEnd = true;
+    throw new Fault(this.split.at, 'the end of the file must be seen first');
   }
 
   private *findStart(reader: ByteReader, range: Range): Generator<Batch> {
@@ -163,6 +185,7 @@ class RangeReader {
       const { split } = this;
       const from = split.at;
       this.splitBatch(range);
+      const isFull = split.rows === split.capacity;
       if (split.newKeys.size > (this.report.newKeys?.length ?? 0)) this.report.newKeys = [...split.newKeys];
       if (this.report.newKeys && !this.spec.isSurvey) return;
       if (split.at > from) {
@@ -171,9 +194,10 @@ class RangeReader {
         yield batch;
       }
       if (this.fault) throw this.fault;
-      if (split.rows === split.capacity || this.origin + split.at >= range.end) continue;
+      if (isFull || this.origin + split.at >= range.end) continue;
       if (encodingFault) throw encodingFault;
       if (split.isLast) break;
+      if (this.passOverLongRecord()) continue;
       yield* this.fill(reader, range);
       encodingFault = this.endAtInvalidText();
     }
@@ -185,24 +209,60 @@ class RangeReader {
     split.rows = 0;
     split.stop = Math.min(split.end, range.end - this.origin);
     this.fault = undefined;
-    try {
-      this.format.split(split);
-    } catch (error) {
-      if (!(error instanceof Fault)) throw error;
-      this.fault = error;
+    while (split.at < split.stop) {
+      try {
+        this.format.split(split);
+        return;
+      } catch (error) {
+        if (!(error instanceof Fault)) throw error;
+        if (!this.sieve) this.fault = error;
+        if (!this.sieve?.passOver(split, error)) return;
+      }
     }
+  }
+
+  /** Takes the rows out that are not valid text or do not fit a declared type, and accounts for all that were skipped. */
+  private sift(sieve: Sieve): void {
+    const { split, file, spec } = this;
+    const causes = new Map(sieve.invalidRows(split).map((row) => [row, invalidText(file.input)]));
+    for (const [i, column] of spec.columns.entries()) {
+      if (typeof column === 'string' || !column.field.isDeclared || file.fieldOf[column.index] < 0) continue;
+      const decoder = this.decoderFor(i);
+      const misfits: number[] = [];
+      decoder.decode(split.rows, misfits);
+      for (const row of misfits) if (!causes.has(row)) causes.set(row, misfit(decoder.textAt(row).toString(), column));
+    }
+    sieve.remove(split, causes);
+    const rejections = sieve.take();
+    this.report.rejected += rejections.length;
+    if (!spec.skips?.emitsRejects || rejections.length === 0) return;
+    const rejects = rejections.map(({ start, end, cause }): Reject => {
+      const raw = (this.original as Bytes).buffer.toString('utf8', start, end).replace(/\r?\n$|\r$/, '');
+      return { file: file.input.name, line: this.countLinesTo(start), cause, raw };
+    });
+    this.context.emit(rejects);
   }
 
   /** Cuts the block short at a line that is not UTF-8, and gives the fault for whoever needs to read on. */
   private endAtInvalidText(): Fault | undefined {
     const { block, split } = this;
+    if (this.sieve) return void this.sieve.maskInvalidText(split);
     const start = firstInvalidLine(block.bytes.buffer, split.at, split.end, split.isLast);
     if (start < 0) return undefined;
     // One byte more shows that a CR before it is a whole line end.
     split.end = start + 1;
     split.isLast = false;
     block.seal(split.end);
-    return new Fault(start, 'the text is not valid UTF-8', { hint: ENCODING_HINT });
+    return new Fault(start, invalidText(this.file.input), { hint: ENCODING_HINT });
+  }
+
+  private passOverLongRecord(): boolean {
+    const { split } = this;
+    const from = split.at;
+    if (split.end - from < LONGEST_RECORD || !this.sieve?.passOver(split, longRecord(from))) return false;
+    split.rows = 0;
+    this.finishBatch(from);
+    return true;
   }
 
   /** Moves what is not split yet to the front of the block, and reads more after it. */
@@ -210,18 +270,13 @@ class RangeReader {
     const { at, end } = this.split;
     const old = this.block;
     const kept = end - at;
-    if (kept >= LONGEST_RECORD) {
-      throw new Fault(at, `the record is longer than ${LONGEST_RECORD >> 20} MB`, {
-        code: 'LIMIT_EXCEEDED',
-        hint: 'A quote that never closes has this effect.',
-      });
-    }
+    if (kept >= LONGEST_RECORD) throw longRecord(at);
     if (kept === old.capacity) {
       this.block = Block.take(Math.min(LONGEST_RECORD, old.capacity * BLOCK_GROWTH));
       this.layOut();
     }
     const { block, split } = this;
-    old.bytes.buffer.copy(block.bytes.buffer, block.dataAt, at, end);
+    (kept > 0 && this.original ? this.original : old.bytes).buffer.copy(block.bytes.buffer, block.dataAt, at, end);
     if (block !== old) old.giveBack();
     this.origin += at - block.dataAt;
     this.countedTo = block.dataAt;
@@ -236,7 +291,7 @@ class RangeReader {
     split.isLast = count === 0 || position + count >= this.file.dataEnd;
     split.generation++;
     block.seal(split.end);
-    if (!this.spec.columns.includes('_raw')) return;
+    if (!this.sieve && !this.spec.columns.includes('_raw')) return;
     if (this.original?.buffer.length !== block.bytes.buffer.length)
       this.original = new Bytes(new ArrayBuffer(block.bytes.buffer.length));
     block.bytes.buffer.copy(this.original.buffer, split.at, split.at, split.end);
@@ -285,7 +340,8 @@ class RangeReader {
 
   private finishBatch(from: number): Batch {
     const { block, split, report } = this;
-    const vectors = this.spec.columns.map((column, i) =>
+    if (this.sieve) this.sift(this.sieve);
+    const vectors = this.wanted.map((column, i) =>
       typeof column === 'string' ? this.hiddenColumn(column, i) : this.decode(column, i),
     );
     if (this.spec.isSurvey) report.lines += block.kernel.countLineEnds(from, split.at);
@@ -298,17 +354,8 @@ class RangeReader {
     const { rows } = this.split;
     if (this.file.fieldOf[index] < 0) return filled(this.ownVectors[i], rows, null);
     for (;;) {
-      const field = this.fields[i] as FieldType;
-      if (this.decoders[i]?.field !== field) {
-        this.decoders[i] = new ColumnDecoder(
-          field,
-          this.block,
-          this.memory[i],
-          this.memory[this.memory.length - 1].starts,
-          this.context.settings,
-        );
-      }
-      const decoder = this.decoders[i] as ColumnDecoder;
+      const decoder = this.decoderFor(i);
+      const { field } = decoder;
       const row = decoder.decode(rows);
       if (row < 0) return decoder.vector;
       const text = decoder.textAt(row);
@@ -319,11 +366,7 @@ class RangeReader {
           value: text.toString(),
           hint: field.isDeclared ? 'Leave the column out of types, and its type will fit its values.' : undefined,
         };
-        this.fault = new Fault(
-          text.start,
-          `${quoted(details.value)} in column ${quoted(name)} is not a valid ${typeName(field.type)}`,
-          details,
-        );
+        this.fault = new Fault(text.start, misfit(details.value, { name, field }), details);
         this.split.rows = row;
         return decoder.vector;
       }
@@ -333,6 +376,15 @@ class RangeReader {
       }
       this.fields[i] = wider;
     }
+  }
+
+  private decoderFor(i: number): ColumnDecoder {
+    const field = this.fields[i] as FieldType;
+    if (this.decoders[i]?.field !== field) {
+      const rowList = this.memory[this.memory.length - 1].starts;
+      this.decoders[i] = new ColumnDecoder(field, this.block, this.memory[i], rowList, this.context.settings);
+    }
+    return this.decoders[i] as ColumnDecoder;
   }
 
   private hiddenColumn(column: HiddenColumn, i: number): Vector {
@@ -362,6 +414,17 @@ class RangeReader {
     this.countedTo = offset;
     return this.line;
   }
+}
+
+function misfit(value: string, { name, field }: TextColumn): string {
+  return `${quoted(value)} in column ${quoted(name)} is not a valid ${typeName(field.type)}`;
+}
+
+function longRecord(at: number): Fault {
+  return new Fault(at, `the record is longer than ${LONGEST_RECORD >> 20} MB`, {
+    code: 'LIMIT_EXCEEDED',
+    hint: 'A quote that never closes has this effect.',
+  });
 }
 
 function filled(vector: Vector, count: number, text: string | null): Vector {

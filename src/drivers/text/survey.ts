@@ -4,6 +4,7 @@ import { countingSink } from '../../exec/operators/row-steps.js';
 import { streamOf } from '../../exec/pipeline.js';
 import { lineAt } from './lines.js';
 import { type Range, type RangeReport, rangeSource, type ScanSpec, type TextFile } from './range-reader.js';
+import type { Reject } from './rejects.js';
 
 /** A range whose start, line and rows are known for certain. */
 export interface SurveyedRange extends Range {
@@ -11,14 +12,21 @@ export interface SurveyedRange extends Range {
   readonly wasMisguessed: boolean;
 }
 
-/** Cuts files into ranges by size alone. */
-export function guessedRanges(files: readonly TextFile[], rangeBytes: number): Range[] {
-  return files.flatMap(({ dataStart, dataEnd }, file) =>
-    Array.from({ length: Math.ceil((dataEnd - dataStart) / rangeBytes) }, (_, i) => {
-      const start = dataStart + i * rangeBytes;
-      return { file, start, end: Math.min(dataEnd, start + rangeBytes), isExact: i === 0 };
-    }),
-  );
+/** Cuts a file into ranges by size alone. A stream is one range. */
+export function guessedRanges({ input, dataStart, dataEnd }: TextFile, file: number, rangeBytes: number): Range[] {
+  if (input.packing) return dataEnd > dataStart ? [{ file, start: dataStart, end: dataEnd, isExact: true }] : [];
+  return Array.from({ length: Math.ceil((dataEnd - dataStart) / rangeBytes) }, (_, i) => {
+    const start = dataStart + i * rangeBytes;
+    return { file, start, end: Math.min(dataEnd, start + rangeBytes), isExact: i === 0 };
+  });
+}
+
+const USUAL_GZIP_RATIO = 5;
+
+/** The bytes of data in a file: a guess for a stream. */
+export function bytesIn({ input: { packing }, dataStart, dataEnd }: TextFile): number {
+  if (!packing || Number.isFinite(dataEnd)) return dataEnd - dataStart;
+  return packing.packedSize * (packing.isGzip ? USUAL_GZIP_RATIO : 1);
 }
 
 /**
@@ -48,19 +56,40 @@ export async function* surveyRanges(
   }
 }
 
+/** The records that are skipped in ranges whose start and line are known. */
+export async function* rejectsIn(
+  execution: Execution,
+  scan: Omit<ScanSpec, 'isSurvey'>,
+  ranges: readonly Range[],
+): AsyncGenerator<Reject[]> {
+  const skips = scan.skips && { ...scan.skips, emitsRejects: true };
+  for await (const output of surveyOutputs(execution, { ...scan, skips }, ranges))
+    if (Array.isArray(output)) yield output;
+}
+
 async function* reportsOn(
   execution: Execution,
   scan: Omit<ScanSpec, 'isSurvey'>,
   ranges: readonly Range[],
 ): AsyncGenerator<RangeReport> {
   let latest!: RangeReport;
-  const stream = streamOf([], rangeSource({ ...scan, isSurvey: true }), {
-    bytes: ranges.reduce((sum, { start, end }) => sum + Math.max(0, end - start), 0),
-    tasks: () => ranges,
-    confirm(_: Range, report: RangeReport) {
-      latest = report;
-    },
-  });
+  const confirm = (_: Range, report: RangeReport): void => {
+    latest = report;
+  };
   // The sink emits once for each task, when the task has ended.
-  for await (const _ of new Executor(execution).operation.outputs(stream, countingSink(null))) yield latest;
+  for await (const _ of surveyOutputs(execution, scan, ranges, confirm)) yield latest;
+}
+
+function surveyOutputs(
+  execution: Execution,
+  scan: Omit<ScanSpec, 'isSurvey'>,
+  ranges: readonly Range[],
+  confirm?: (range: Range, report: RangeReport) => void,
+): AsyncGenerator<unknown> {
+  const bytes = ranges.reduce(
+    (sum, { file, start, end }) => sum + Math.max(0, Math.min(end - start, bytesIn(scan.files[file]))),
+    0,
+  );
+  const stream = streamOf([], rangeSource({ ...scan, isSurvey: true }), { bytes, tasks: () => ranges, confirm });
+  return new Executor(execution).operation.outputs(stream, countingSink(null));
 }

@@ -1,12 +1,22 @@
 import { type Execution, Restart } from '../../exec/execution.js';
 import type { ReadableTable } from '../../exec/operation.js';
-import { type Feed, type Sample, type Stream, streamOf } from '../../exec/pipeline.js';
+import { type Feed, type Resource, type Sample, type Stream, streamOf } from '../../exec/pipeline.js';
 import type { TableField } from '../../plan/catalog.js';
-import type { Scan } from '../../plan/relations.js';
+import type { Relation, Scan } from '../../plan/relations.js';
+import type { Typer } from '../../plan/typing.js';
 import { quoted, SluiceError } from '../../values/errors.js';
 import { INTEGER, isExact, TEXT, typeName } from '../../values/types.js';
 import type { Input } from '../bytes/input.js';
-import { type FieldType, fieldNotice, isSettled, mergeFields, readAlike, shareNotation } from './field-type.js';
+import {
+  borrowsNotation,
+  type FieldType,
+  fieldNotice,
+  isSettled,
+  mergeFields,
+  readAlike,
+  shareNotation,
+} from './field-type.js';
+import { excludedBy } from './file-filter.js';
 import { withKeys } from './keys.js';
 import { faultError, lineAt } from './lines.js';
 import {
@@ -18,7 +28,8 @@ import {
   type TextColumn,
   type TextFile,
 } from './range-reader.js';
-import { guessedRanges, type SurveyedRange, surveyRanges } from './survey.js';
+import { type Skipping, skippedNotice, writeRejects } from './rejects.js';
+import { bytesIn, guessedRanges, rejectsIn, type SurveyedRange, surveyRanges } from './survey.js';
 
 /** What a sample has shown of some files of one table. */
 export interface TextLayout {
@@ -28,9 +39,27 @@ export interface TextLayout {
   readonly columns: readonly TextColumn[];
   readonly averageRowBytes: number;
   readonly notices: readonly string[];
+  /** The reader and the options that say what was detected. */
+  readonly detected?: { readonly reader: string; readonly options: Readonly<Record<string, unknown>> };
+  readonly skipping?: Skipping;
   /** For what a sample cannot decide: it runs before the first scan, and gives the layout to go by. */
   readonly settle?: (source: TextSource, execution: Execution) => Promise<TextLayout>;
 }
+
+/** The call of a reader that a table comes of. */
+export interface Origin {
+  /** The layout for when a stream does not end as its head suggested. */
+  copiedLayout(): Promise<TextLayout>;
+  /** The call as SQL, with what was detected written out. */
+  call(layout: TextLayout): string | undefined;
+}
+
+export interface TextTable extends ReadableTable {
+  call(): string | undefined;
+}
+
+/** Some of a layout's files, by their numbers. */
+type Selection = readonly number[];
 
 const SAMPLE_PIECE_ROWS = 16;
 /** A whole number with more digits is certainly past 2^53. */
@@ -40,70 +69,106 @@ const DIGITS_A_DOUBLE_MAY_HOLD = 16;
 export class TextSource {
   /** The columns whose fields have been tried on every row. */
   private confirmed = new Set<number>();
-  private exactRanges: readonly SurveyedRange[] | undefined;
+  /** The ranges of each file that has been surveyed. Those after a fault stay guessed: a scan stops there anyway. */
+  private surveyed = new Map<number, readonly (Range & Partial<SurveyedRange>)[]>();
   /** A scan has run from guessed starts to the end. */
   private hasTrueSeams = false;
   private hasWrongGuess = false;
-  private snapshot: ReadableTable | undefined;
+  private snapshot: TextTable | undefined;
 
-  constructor(public layout: TextLayout) {}
+  constructor(
+    public layout: TextLayout,
+    readonly origin?: Origin,
+  ) {}
 
   /** The table as it is known now. A plan keeps to the one it was made from. */
-  table(): ReadableTable {
-    const { layout } = this;
-    this.snapshot ??= {
-      cursor: layout.cursor,
-      label: layout.label,
-      estimatedRows: bytesIn(layout.files) / Math.max(1, layout.averageRowBytes),
-      fields: [
-        ...layout.columns.map((column) => this.describe(column)),
-        ...HIDDEN_COLUMNS.map((name) => ({ name, type: name === '_line' ? INTEGER : TEXT, hidden: true })),
-      ],
-      read: (scan, { execution }) => this.read(layout, scan, execution),
-      confirmTypes: async (fields, execution) => {
-        if (layout.settle) throw this.settling();
-        const ranges = this.exactRanges;
-        await this.survey(execution, fields, !this.hasTrueSeams);
-        const wasMisled = this.exactRanges !== ranges && this.hasWrongGuess;
-        if (this.layout !== layout || wasMisled) throw new Restart(() => this.conflictSince(layout, fields));
-        for (const notice of noticesOf(layout, fields)) execution.notify(notice);
-      },
-    };
+  table(): TextTable {
+    this.snapshot ??= this.tableOf(this.layout, [...this.layout.files.keys()]);
     return this.snapshot;
   }
 
   /** Some record that has not been read may have a key that is no column yet. */
   get mayGainColumns(): boolean {
-    return !this.hasTrueSeams && !this.exactRanges && this.layout.files.some(({ keys }) => keys);
+    return !this.hasTrueSeams && this.layout.files.some(({ keys }, file) => keys && !this.surveyed.has(file));
   }
 
   /** Tries these columns on every row and widens them, and finds all keys and where each range really begins. */
-  async survey(execution: Execution, columns: readonly number[], needsRanges = false): Promise<void> {
+  async survey(
+    execution: Execution,
+    columns: readonly number[],
+    needsRanges = false,
+    selection: Selection = [...this.layout.files.keys()],
+  ): Promise<void> {
     const { layout } = this;
     const open = columns.filter(
       (index) => index < layout.columns.length && !this.confirmed.has(index) && !isSettled(layout.columns[index].field),
     );
-    if (open.length === 0 && (!needsRanges || this.exactRanges)) return;
+    if (open.length === 0 && (!needsRanges || selection.every((file) => this.surveyed.has(file)))) return;
     const fields = layout.columns.map(({ field }) => field);
-    const ranges: SurveyedRange[] = [];
     const newKeys = new Map<number, Set<string>>();
-    const all = this.rangesFor(layout, execution);
+    const all = this.rangesFor(layout, selection, execution);
+    const ranges = [...all];
+    let count = 0;
     for await (const range of surveyRanges(execution, scanOf(layout, open), all)) {
+      if (range.report.hasOddEnd) return this.copyStreams();
       this.hasWrongGuess ||= range.wasMisguessed;
-      ranges.push({ ...range, report: { ...range.report, fields: undefined, newKeys: undefined } });
+      const report = { ...range.report, fields: undefined, newKeys: undefined };
+      ranges[count++] = { ...range, report };
       for (const key of range.report.newKeys ?? [])
         newKeys.set(range.file, (newKeys.get(range.file) ?? new Set<string>()).add(key));
       for (const [i, index] of open.entries())
         fields[index] = mergeFields(fields[index], range.report.fields?.[i] as FieldType);
     }
-    // After a fault the rest stays guessed; a scan stops at that fault anyway.
     if (this.layout.files === layout.files) {
       if (newKeys.size > 0) this.adopt(withKeys(this.layout, newKeys));
-      this.exactRanges = [...ranges, ...(all.slice(ranges.length) as SurveyedRange[])];
+      const lastFile = count < all.length ? all[count - 1].file : layout.files.length;
+      const byFile = new Map(selection.filter((file) => file <= lastFile).map((file) => [file, [] as Range[]]));
+      for (const range of ranges) byFile.get(range.file)?.push(range);
+      for (const [file, found] of byFile) this.surveyed.set(file, found);
     }
     // A value that fitted before was not looked at closely, so a field that has changed is not confirmed yet.
     const changed = this.widen(fields);
+    if (selection.length < layout.files.length) return;
     for (const index of open) if (!changed.includes(index)) this.confirmed.add(index);
+  }
+
+  private tableOf(layout: TextLayout, selection: Selection): TextTable {
+    const { cursor, label, files } = layout;
+    return {
+      cursor,
+      label: selection.length < files.length ? `${label} (${selection.length} of ${files.length} files)` : label,
+      estimatedRows: bytesOf(layout, selection) / Math.max(1, layout.averageRowBytes),
+      fields: [
+        ...layout.columns.map((column) => this.describe(column)),
+        ...HIDDEN_COLUMNS.map((name) => ({ name, type: name === '_line' ? INTEGER : TEXT, hidden: true })),
+      ],
+      call: () => this.origin?.call(layout),
+      absorb: (node, typer) => this.skipFiles(layout, selection, node, typer),
+      read: (scan, { execution }) => this.read(layout, selection, scan, execution),
+      confirmTypes: async (fields, execution) => {
+        if (layout.settle) throw this.settling();
+        const filesSurveyed = this.surveyed.size;
+        await this.survey(execution, withLenders(layout, fields), !this.hasTrueSeams, selection);
+        const wasMisled = this.surveyed.size !== filesSurveyed && this.hasWrongGuess;
+        if (this.layout !== layout || wasMisled) throw new Restart(() => this.conflictSince(layout, fields));
+        for (const notice of noticesOf(layout, fields)) execution.notify(notice);
+      },
+    };
+  }
+
+  /** A filter above a scan of only those files whose names can pass it. */
+  private skipFiles(layout: TextLayout, selection: Selection, node: Relation, typer: Typer): Relation | undefined {
+    if (node.kind !== 'filter' || node.input.kind !== 'scan') return undefined;
+    const { columns, fields } = node.input;
+    const file = columns[fields.indexOf(layout.columns.length + HIDDEN_COLUMNS.indexOf('_file'))];
+    if (!file) return undefined;
+    const isExcluded = excludedBy(node, file, typer);
+    const kept = selection.filter((index) => !isExcluded(layout.files[index].input.name));
+    return { ...node, input: { ...node.input, table: this.tableOf(layout, kept) } };
+  }
+
+  private async copyStreams(): Promise<void> {
+    this.adopt(await (this.origin as Origin).copiedLayout());
   }
 
   private widen(fields: readonly FieldType[]): number[] {
@@ -118,7 +183,7 @@ export class TextSource {
 
   private adopt(layout: TextLayout): void {
     if (layout.files !== this.layout.files) {
-      this.exactRanges = undefined;
+      this.surveyed = new Map();
       this.hasTrueSeams = false;
       this.confirmed = new Set();
     }
@@ -129,34 +194,77 @@ export class TextSource {
   private settling(): Restart {
     return new Restart(async (execution) => {
       const { settle } = this.layout;
-      if (settle) this.adopt(await settle(new TextSource({ ...this.layout, settle: undefined }), execution));
+      if (settle)
+        this.adopt(await settle(new TextSource({ ...this.layout, settle: undefined }, this.origin), execution));
       return undefined;
     });
   }
 
-  private rangesFor(layout: TextLayout, execution: Execution): readonly Range[] {
-    const exact = layout.files === this.layout.files ? this.exactRanges : undefined;
-    return exact ?? guessedRanges(layout.files, execution.environment.tuning.rangeBytes);
+  private rangesFor(
+    layout: TextLayout,
+    selection: Selection,
+    execution: Execution,
+  ): (Range & Partial<SurveyedRange>)[] {
+    const surveyed = layout.files === this.layout.files ? this.surveyed : undefined;
+    const { rangeBytes } = execution.environment.tuning;
+    return selection.flatMap((file) => surveyed?.get(file) ?? guessedRanges(layout.files[file], file, rangeBytes));
   }
 
-  private async read(layout: TextLayout, scan: Scan, execution: Execution): Promise<Stream> {
+  private async read(layout: TextLayout, selection: Selection, scan: Scan, execution: Execution): Promise<Stream> {
     if (layout.settle) throw this.settling();
-    const spec = { ...scanOf(layout, scan.fields), isSurvey: false };
-    if (spec.columns.includes('_line')) await this.survey(execution, [], true);
-    for (const notice of noticesOf(layout, scan.fields)) execution.notify(notice);
-    return streamOf(scan.columns, rangeSource(spec), this.feed(layout, scan.fields, execution));
+    const { fields } = scan;
+    const spec = { ...scanOf(layout, fields), isSurvey: false };
+    const rejects = layout.skipping?.rejects;
+    const wantsLines = spec.columns.includes('_line');
+    const before = this.layout;
+    const checked = withLenders(layout, fields);
+    if (checked !== fields) await this.survey(execution, checked, false, selection);
+    if (rejects !== undefined) await this.survey(execution, [], true);
+    // A stream is read from its start, and counts its own lines.
+    const inRanges = selection.filter((file) => !layout.files[file].input.packing);
+    if (wantsLines) await this.survey(execution, [], true, inRanges);
+    if (this.layout !== before) throw new Restart(() => this.conflictSince(layout, fields));
+    for (const notice of noticesOf(layout, fields)) execution.notify(notice);
+    if (rejects !== undefined) await this.listRejects(rejects, execution);
+    const ranges = this.rangesFor(layout, selection, execution);
+    for (const [i, range] of wantsLines ? ranges.entries() : []) {
+      const { input } = layout.files[range.file];
+      if (input.packing) ranges[i] = { ...range, line: range.line ?? (await lineAt(input, range.start)) };
+    }
+    const feed = this.feed(layout, selection, fields, ranges, execution);
+    return streamOf(scan.columns, rangeSource(spec), feed, layout.skipping ? [execution.own(feed)] : []);
   }
 
-  private feed(layout: TextLayout, fields: readonly number[], execution: Execution): Feed<Range> {
-    const all = this.rangesFor(layout, execution);
-    const bytes = bytesIn(layout.files);
+  /** The list is of all files in full, however much of them the query reads. */
+  private async listRejects(path: string, execution: Execution): Promise<void> {
+    const { layout } = this;
+    const ranges = this.rangesFor(layout, [...layout.files.keys()], execution).filter(({ report }) => report?.rejected);
+    await writeRejects(path, this, execution, rejectsIn(execution, scanOf(layout, []), ranges));
+    const count = ranges.reduce((sum, { report }) => sum + (report?.rejected ?? 0), 0);
+    if (count > 0) execution.notify(skippedNotice(count, layout.label, { rejects: path }));
+  }
+
+  /** Its release tells of the rows that were skipped. */
+  private feed(
+    layout: TextLayout,
+    selection: Selection,
+    fields: readonly number[],
+    all: readonly Range[],
+    execution: Execution,
+  ): Feed<Range> & Resource {
+    const bytes = bytesOf(layout, selection);
     let ranges = all;
     let expectedStart = 0;
-    const restart = (): Restart =>
-      new Restart(async (surveying) => {
-        await this.survey(surveying, fields, true);
+    let rejected = 0;
+    let rejectedInRange = 0;
+    let outcome: 'open' | 'ended' | 'refused' = 'open';
+    const restart = (prepare = (next: Execution) => this.survey(next, fields, true, selection)): Restart => {
+      outcome = 'refused';
+      return new Restart(async (next) => {
+        await prepare(next);
         return this.conflictSince(layout, fields);
       });
+    };
     execution.statistics.bytesToRead += bytes;
     return {
       bytes,
@@ -164,30 +272,45 @@ export class TextSource {
       confirm: async (range, report: RangeReport | undefined, isDone) => {
         if (!report) return;
         if (!range.isExact && report.start !== expectedStart) throw restart();
+        rejectedInRange = report.rejected;
         if (!isDone) return;
+        if (report.hasOddEnd) throw restart(() => this.copyStreams());
         if (report.newKeys) throw restart();
         if (report.hasMisfit) {
           if (this.layout === layout) for (const index of fields) this.confirmed.delete(index);
           throw restart();
         }
-        if (report.fault) throw await faultError(layout.files[range.file].input, report.fault);
+        const file = layout.files[range.file];
+        if (report.fault) throw await faultError(file.input, report.fault);
         expectedStart = report.end;
-        execution.statistics.bytesRead += report.end - report.start;
-        if (range !== all.at(-1) || ranges !== all || this.layout !== layout) return;
+        rejected += report.rejected;
+        rejectedInRange = 0;
+        execution.statistics.bytesRead += file.input.packing ? bytesIn(file) : report.end - report.start;
+        if (range !== ranges.at(-1)) return;
+        outcome = 'ended';
+        if (ranges !== all || selection.length < layout.files.length || this.layout !== layout) return;
         this.hasTrueSeams = true;
         for (const index of fields) this.confirmed.add(index);
       },
-      sample: (count) => samplePieces(all, count, SAMPLE_PIECE_ROWS * layout.averageRowBytes),
+      sample: (count) => samplePieces(layout, all, count),
       skip: async (rows) => {
         if (rows * layout.averageRowBytes < execution.environment.tuning.rangeBytes) return 0;
+        if (layout.files.some(({ input }) => input.packing)) return 0;
         let skipped = 0;
         for await (const range of surveyRanges(execution, scanOf(layout, []), all)) {
           const isLastToSkip = range.report.fault || range.report.newKeys || skipped + range.report.rows > rows;
           ranges = isLastToSkip ? [range, ...ranges.slice(1)] : ranges.slice(1);
           if (isLastToSkip) break;
           skipped += range.report.rows;
+          rejected += range.report.rejected;
         }
         return skipped;
+      },
+      release: () => {
+        const count = rejected + rejectedInRange;
+        const { skipping, label } = layout;
+        if (count === 0 || outcome === 'refused' || !skipping || skipping.rejects !== undefined) return;
+        execution.notify(skippedNotice(count, outcome === 'ended' ? label : `what was read of ${label}`, skipping));
       },
     };
   }
@@ -238,16 +361,25 @@ export class TextSource {
   }
 }
 
-function bytesIn(files: readonly TextFile[]): number {
-  return files.reduce((sum, { dataStart, dataEnd }) => sum + dataEnd - dataStart, 0);
+function bytesOf({ files }: TextLayout, selection: Selection): number {
+  return selection.reduce((sum, file) => sum + bytesIn(files[file]), 0);
 }
 
-function scanOf({ files, columns }: TextLayout, fields: readonly number[]): Omit<ScanSpec, 'isSurvey'> {
+/** The fields, or all columns if one of the fields is read as the others prove. */
+function withLenders({ columns }: TextLayout, fields: readonly number[]): readonly number[] {
+  return fields.some((index) => columns[index] && borrowsNotation(columns[index].field)) ? [...columns.keys()] : fields;
+}
+
+/** Where bad rows are skipped, every declared type is checked: which rows there are must not depend on the query. */
+function scanOf({ files, columns, skipping }: TextLayout, fields: readonly number[]): Omit<ScanSpec, 'isSurvey'> {
+  const canFail = ({ field }: TextColumn): boolean => field.isDeclared && field.type.kind !== 'text';
+  const unwanted = skipping ? [...columns.keys()].filter((i) => canFail(columns[i]) && !fields.includes(i)) : [];
   return {
     files,
-    columns: fields.map((index) =>
+    columns: [...fields, ...unwanted].map((index) =>
       index < columns.length ? { ...columns[index], index } : HIDDEN_COLUMNS[index - columns.length],
     ),
+    skips: skipping && { unwanted: unwanted.length },
   };
 }
 
@@ -264,10 +396,13 @@ function keepsValues(before: FieldType, after: FieldType): boolean {
   return (before.type.kind === 'text') === (after.type.kind === 'text');
 }
 
-function samplePieces(ranges: readonly Range[], count: number, pieceBytes: number): Sample<Range> {
+function samplePieces({ files, averageRowBytes }: TextLayout, ranges: readonly Range[], count: number): Sample<Range> {
+  const pieceBytes = SAMPLE_PIECE_ROWS * averageRowBytes;
   const perRange = Math.ceil(count / ranges.length);
   const tasks = ranges.flatMap(({ file, start, end, isExact }, index) => {
     if (index % Math.ceil(ranges.length / count) !== 0 || end <= start) return [];
+    if (files[file].input.packing)
+      return [{ index, task: { file, start, end: Math.min(end, Math.ceil(start + perRange * pieceBytes)), isExact } }];
     const stride = Math.max(pieceBytes, (end - start) / perRange);
     return Array.from({ length: Math.ceil((end - start) / stride) }, (_, i) => {
       const from = start + Math.floor(i * stride);
