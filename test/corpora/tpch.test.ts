@@ -38,6 +38,8 @@ describe.skipIf(!folder).each(Object.entries(SETTINGS))('queries derived from TP
     const sql = readFileSync(join(folder, 'queries', `${name}.sql`), 'utf8');
     const columns = await db.query(`DESCRIBE ${sql}`);
     const expected = storedAnswer(name).map((row) => row.map((cell, i) => matcherFor(cell, columns[i].column_type)));
-    expect(await db.query(sql, [], { rowMode: 'array', asText: true })).toEqual(expected);
+    const cursor = db.cursor(sql, [], { rowMode: 'array', asText: true });
+    expect(await cursor.fetch()).toEqual(expected);
+    expect(cursor.stats.bytesSpilled > 0).toBe(settings.memory !== undefined);
   });
 });

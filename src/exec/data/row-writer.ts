@@ -1,6 +1,6 @@
-import type { Bytes } from '../../values/text.js';
+import { type Bytes, copyBytes } from '../../values/text.js';
 import type { Workspace } from '../memory/workspace.js';
-import { aligned, type RowLayout } from './rows.js';
+import { aligned, type RowLayout, rowSize } from './rows.js';
 import { allRows, type Vector, withRoom } from './vectors.js';
 
 /** Takes a stretch of whole rows of one partition. The bytes are reused afterwards. */
@@ -47,6 +47,22 @@ export class RowWriter {
       const partition = partitions ? partitions[to] : 0;
       this.flushPartition(partition);
       if (this.sizes[to] > this.capacity) this.writeAlone(vectors, from++, partition);
+    }
+  }
+
+  /** As `write`, for rows that are encoded already and lie at `rows` of `source`. */
+  copy(source: Bytes, rows: Int32Array, count: number, partitions?: Int32Array): void {
+    const { filled, counts, capacity, staging } = this;
+    for (let i = 0; i < count; i++) {
+      const partition = partitions === undefined ? 0 : partitions[i];
+      const size = rowSize(source, rows[i]);
+      if (filled[partition] + size > capacity) this.flushPartition(partition);
+      if (size > capacity) this.consume(partition, source.buffer.subarray(rows[i], rows[i] + size), 1);
+      else {
+        copyBytes(source, rows[i], rows[i] + size, staging, partition * (capacity + GAP) + filled[partition]);
+        filled[partition] += size;
+        counts[partition]++;
+      }
     }
   }
 

@@ -60,15 +60,15 @@ export class RowLayout {
     this.fixedSize = numberSlot + 8;
   }
 
-  /** The size that each row will have. */
-  measure(vectors: readonly Vector[], count: number, sizes: Int32Array): void {
-    sizes.fill(this.fixedSize, 0, count);
+  /** Sets `sizes[i]` to the size that row i will have, for the first `count` rows of `picks`. */
+  measure(vectors: readonly Vector[], count: number, sizes: Int32Array, picks = allRows(count)): void {
+    const { fixedSize } = this;
+    for (let k = 0; k < count; k++) sizes[picks[k]] = fixedSize + 7;
     for (const vector of vectors) {
-      if (!(vector instanceof NumberVector)) addLengths(vector, count, sizes);
-      else if (vector.wide)
-        for (let i = 0; i < count; i++) if (typeof vector.wide[i] === 'bigint') sizes[i] += BIGINT_BYTES;
+      if (!(vector instanceof NumberVector)) addLengths(vector, picks, count, sizes);
+      else if (vector.wide) addBigints(vector.wide, picks, count, sizes);
     }
-    for (let i = 0; i < count; i++) sizes[i] = aligned(sizes[i]);
+    for (let k = 0; k < count; k++) sizes[picks[k]] &= ~7;
   }
 
   /** Writes row `picks[k]` at `offsets[picks[k]]`, for k from `from` to `to`. Fields past the given vectors are left as they are. */
@@ -183,8 +183,15 @@ interface Placement {
   readonly cursors: Int32Array;
 }
 
-function addLengths({ starts, ends }: TextVector, count: number, sizes: Int32Array): void {
-  for (let i = 0; i < count; i++) sizes[i] += ends[i] - starts[i];
+function addLengths({ starts, ends }: TextVector, picks: Int32Array, count: number, sizes: Int32Array): void {
+  for (let k = 0; k < count; k++) {
+    const i = picks[k];
+    sizes[i] += ends[i] - starts[i];
+  }
+}
+
+function addBigints(wide: readonly (Exact | undefined)[], picks: Int32Array, count: number, sizes: Int32Array): void {
+  for (let k = 0; k < count; k++) if (typeof wide[picks[k]] === 'bigint') sizes[picks[k]] += BIGINT_BYTES;
 }
 
 function writeTexts(

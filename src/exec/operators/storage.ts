@@ -48,7 +48,7 @@ type NewParts = ReadonlyMap<number, Part>;
 
 /** Writes rows to the partitions of a store, and tells the coordinator where they are. */
 export class PartitionWriter {
-  private readonly rows: RowWriter;
+  readonly rows: RowWriter;
   private parts = new Map<number, Part>();
 
   constructor(

@@ -15,11 +15,13 @@ import {
   updateLoop,
 } from '../../codegen/loops.js';
 import { Batch } from '../../data/batch.js';
+import type { RowWriter } from '../../data/row-writer.js';
 import { RowLayout, RowReader } from '../../data/rows.js';
 import { TextVector, type Vector, vectorFor } from '../../data/vectors.js';
 import type { Workspace } from '../../memory/workspace.js';
 import type { Context } from '../../pipeline.js';
 import { typesOf } from '../row-steps.js';
+import type { Partitioner } from '../storage.js';
 import { FIRST_GROUP, GroupTable, type GroupUser } from './group-table.js';
 import { orderedAccumulator } from './ordered-accumulator.js';
 
@@ -133,10 +135,13 @@ export class Aggregator {
     this.find([], 1);
   }
 
-  *partials(): Generator<Batch> {
+  /** Writes the partial results, yielding after each batch of them. */
+  *writePartials(writer: RowWriter, partitioner: Partitioner): Generator<void> {
     for (const batch of this.groups()) {
-      if (this.states.extras.length === 0) yield batch;
-      else yield new Batch(batch.count, batch.columns.with(this.spec.keys.length, this.packExtras(batch.count)));
+      const { count } = batch;
+      if (this.states.extras.length === 0) writer.copy(this.table.rows, this.reader.rows, count, partitioner(batch));
+      else writer.write(batch.vectors().with(this.spec.keys.length, this.packExtras(count)), count, partitioner(batch));
+      yield;
     }
   }
 

@@ -89,11 +89,13 @@ export class GroupTable {
       to = isLarge ? Math.min(count, from + STRETCH_ROWS) : count;
       const firstAdded = this.addedCount;
       // Equal hashes are taken for equal keys at first, which keeps each loop simple and lets its cache misses overlap.
-      this.probe(fields, count, this.tryFirstSlots(from, to));
+      const otherCount = this.tryFirstSlots(from, to);
+      this.layout.measure(fields, otherCount, scratch.sizes, scratch.others);
+      this.probe(otherCount);
       if (this.addedCount > firstAdded)
         this.layout.write(fields, scratch.added, firstAdded, this.addedCount, this.rows, scratch.groups);
       if (isLarge) this.prefetchRows(from, to);
-      if (this.anyDiffers(keys, from, to)) this.resolveCollisions(fields, keys, count, from, to);
+      if (this.anyDiffers(keys, from, to)) this.resolveCollisions(fields, keys, from, to);
       use?.(scratch.groups, from, to);
     }
   }
@@ -155,7 +157,7 @@ export class GroupTable {
     this.touched = sum;
   }
 
-  private probe(fields: readonly Vector[], count: number, otherCount: number): void {
+  private probe(otherCount: number): void {
     const { slots } = this;
     const { hashes, groups, others } = scratch;
     const mask = slots.length - 2;
@@ -165,12 +167,11 @@ export class GroupTable {
       let slot = hash & mask;
       while (slots[slot] !== hash && slots[slot + 1] !== 0) slot = (slot + 2) & mask;
       const group = slots[slot + 1];
-      groups[i] = group !== 0 ? group : this.add(fields, count, i, slot);
+      groups[i] = group !== 0 ? group : this.add(i, slot);
     }
   }
 
-  private add(fields: readonly Vector[], count: number, row: number, slot: number): number {
-    if (this.addedCount === 0) this.layout.measure(fields, count, scratch.sizes);
+  private add(row: number, slot: number): number {
     const group = this.end;
     this.end += scratch.sizes[row];
     if (this.end + FIRST_GROUP > this.rows.buffer.length) {
@@ -193,13 +194,7 @@ export class GroupTable {
     return any;
   }
 
-  private resolveCollisions(
-    fields: readonly Vector[],
-    keys: readonly Vector[],
-    count: number,
-    from: number,
-    to: number,
-  ): void {
+  private resolveCollisions(fields: readonly Vector[], keys: readonly Vector[], from: number, to: number): void {
     const { slots } = this;
     const { hashes, groups, differs } = scratch;
     const mask = slots.length - 2;
@@ -208,7 +203,8 @@ export class GroupTable {
         const isNew = slots[slot + 1] === 0;
         if (!isNew && slots[slot] !== hashes[row]) continue;
         differs[row] = 0;
-        groups[row] = isNew ? this.add(fields, count, row, slot) : slots[slot + 1];
+        if (isNew) this.layout.measure(fields, 1, scratch.sizes, Int32Array.of(row));
+        groups[row] = isNew ? this.add(row, slot) : slots[slot + 1];
         if (isNew) this.layout.write(fields, scratch.added, this.addedCount - 1, this.addedCount, this.rows, groups);
         else this.anyDiffers(keys, row, row + 1);
       }

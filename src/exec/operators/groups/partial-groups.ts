@@ -20,7 +20,7 @@ export const partialSink = defineSink(
     let rowsSeen = 0;
     function* flush(): Generator<void> {
       writer ??= new PartitionWriter(spec, spec.partitions, context);
-      for (const batch of aggregator.partials()) yield writer.write(batch, partitioner(batch));
+      yield* aggregator.writePartials(writer.rows, partitioner);
     }
     return {
       push(batch) {
