@@ -5,6 +5,7 @@ import { TEXT } from '../../values/types.js';
 import type { Input } from '../bytes/input.js';
 import { initialField } from '../text/field-type.js';
 import { MOST_KEYS } from '../text/keys.js';
+import type { TextColumn } from '../text/range-reader.js';
 import type { TextLayout } from '../text/text-source.js';
 import { type Grammar, logFormat, type Start } from './format.js';
 import { keysIn } from './logfmt.js';
@@ -87,6 +88,12 @@ function isMatched({ cells }: SampleRow): boolean {
   return cells.some((cell) => cell !== null);
 }
 
+/** A table may have a time and a word too, so a line speaks for syslog only if it names its program. */
+function speaksFor({ names }: Grammar): (row: SampleRow) => boolean {
+  const app = names.indexOf('app');
+  return app < 0 ? isMatched : ({ cells }) => cells[app] !== null;
+}
+
 /** Any text may hold an `=`, so a line speaks for logfmt only if it is little else than pairs with plain keys. */
 function isPlainLogfmt(entry: Text): boolean {
   const { keys, bareWords } = keysIn(entry);
@@ -99,7 +106,7 @@ function recognise(head: Head, mayOpenOddly: boolean): Grammar | undefined {
     const matches =
       grammar.cutting.kind === 'logfmt'
         ? entriesOf(head, undefined, most).map(isPlainLogfmt)
-        : sampleRows(head, logFormat(grammar), grammar.names, most).map(isMatched);
+        : sampleRows(head, logFormat(grammar), grammar.names, most).map(speaksFor(grammar));
     return matches.length > 0 && 2 * matches.filter(Boolean).length >= matches.length;
   };
   const found = Object.values(NAMED_FORMATS).find((make) => {
@@ -119,20 +126,21 @@ function layoutBy(head: Head, grammar: Grammar, options: TypeOptions): TextLayou
   const format = logFormat({ cutting, start });
   const rows = sampleRows(head, format, names);
   const columns = typedColumns(head.input, names, rows, options, types);
-  const layout = layoutOf(head, format, columns, rows, noticesOn(head.input.name, grammar, rows));
+  const layout = layoutOf(head, format, columns, rows, noticesOn(head.input.name, columns, rows));
   return hasKeys
     ? { ...layout, files: [{ ...layout.files[0], keys: { names, blank: initialField(options) } }] }
     : layout;
 }
 
-function noticesOn(file: string, { names }: Grammar, rows: readonly SampleRow[]): string[] {
+function noticesOn(file: string, columns: readonly TextColumn[], rows: readonly SampleRow[]): string[] {
   const notices: string[] = [];
   const unmatched = rows.filter((row) => !isMatched(row)).length;
   if (unmatched > 0)
     notices.push(
       `${file}: the format does not match ${unmatched} of the first ${rows.length} records; such a row is all NULL, and _raw has its text`,
     );
-  const time = rows.find(isMatched)?.cells[names.indexOf('time')]?.toString() ?? '';
+  const column = columns.findIndex(({ name, field }) => name === 'time' && field.madeText);
+  const time = rows.find(isMatched)?.cells[column]?.toString() ?? '';
   if (/^[A-Z][a-z]{2} [ \d]?\d [\d:]{8}$/.test(time))
     notices.push(
       `${file}: the column "time" is read as text, since ${quoted(time)} has no year: strptime('2024 ' || time, '%Y %b %d %H:%M:%S') gives it one`,
