@@ -5,6 +5,7 @@ import { type Input, readPiece } from './bytes/input.js';
 import type { CsvOptions } from './csv/layout.js';
 import { csvLayout } from './csv/source.js';
 import { fixedLayout } from './fixed/source.js';
+import { jsonLayout } from './json/source.js';
 import { logLayout, recognisedLog } from './log/source.js';
 import { recordsLayout } from './records/source.js';
 import { linesLayout } from './text/line-format.js';
@@ -42,6 +43,9 @@ const readCsv: Reader = {
   layout: (input, options: CsvOptions) => csvLayout(input, options),
 };
 
+const { decimal_separator: _, ...JSON_OPTIONS } = FIELD_OPTIONS;
+const readJson: Reader = { options: { format: 'text', ...JSON_OPTIONS }, layout: jsonLayout };
+
 /** An option that only delimited text has says that it is no log. */
 function delimitedOrLog(input: Input, options: CsvOptions): TextLayout {
   const isDelimited = Object.keys(readCsv.options).some((option) => option in options && !(option in FIELD_OPTIONS));
@@ -54,10 +58,18 @@ const OPENING_BYTES = 64;
 function layoutByKind(input: Input, options: CsvOptions): TextLayout {
   const length = Math.min(input.size, OPENING_BYTES);
   const opening = readPiece(input, 0, length).buffer.toString('utf8', 0, length);
-  const extension = /\.(json|jsonl|ndjson|parquet|xlsx)(\.gz)?$/i.exec(input.name)?.[1];
-  const kind = extension ? `a .${extension} file` : /^\s*(\[\s*)?\{\s*"/.test(opening) ? 'JSON' : undefined;
+  if (/\.(json|jsonl|ndjson|geojson)(\.gz)?$/i.test(input.name) || /^\s*(\[\s*)?\{\s*"/.test(opening))
+    return jsonLayout(input, refuseOthers(readJson, options));
+  const extension = /\.(parquet|xlsx)(\.gz)?$/i.exec(input.name)?.[1];
+  const kind = extension && `a .${extension} file`;
   if (kind === undefined) return delimitedOrLog(input, options);
   throw unsupported(`reading ${kind}`, { file: input.name, hint: 'read_csv and read_lines read any file as text.' });
+}
+
+function refuseOthers<Options extends object>(reader: Reader, options: Options): Options {
+  const other = Object.keys(options).find((option) => option in readCsv.options && !(option in reader.options));
+  if (other === undefined) return options;
+  throw new SluiceError('INVALID_OPTION', `this kind of file has no option ${quoted(other)}`);
 }
 
 /** `$file` is a bare path. */
@@ -92,6 +104,7 @@ export const READERS: ReadonlyMap<string, Reader> = new Map<string, Reader>([
       layout: fixedLayout,
     },
   ],
+  ['read_json', readJson],
   ['read_lines', { options: {}, layout: linesLayout }],
 ]);
 

@@ -35,11 +35,6 @@ test('an option that is misspelt or has a wrong value is refused by name', async
   await expect(read("encoding => 'klingon'")).rejects.toThrow('there is no encoding');
 });
 
-test('JSON is not taken for delimited text', async () => {
-  for (const path of [folder.write('{"a":1,"b":2}\n', 'events.log'), folder.write('[1,2]\n', 'list.json')])
-    await expect(db.query(`SELECT * FROM '${path}'`)).rejects.toMatchObject({ code: 'UNSUPPORTED' });
-});
-
 describe('gzip', () => {
   const packed = gzipSync(`v\n${'1\n'.repeat(200_000)}`);
 

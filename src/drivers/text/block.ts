@@ -3,11 +3,12 @@ import { createRequire } from 'node:module';
 import { POWERS_OF_TEN } from '../../values/exact.js';
 import { Bytes } from '../../values/text.js';
 import { daysFromCivil } from '../../values/time/calendar.js';
+import type { JsonKernel } from '../json/scanner.js';
 import type { LogKernel } from '../log/kernel.js';
 import type { RecordsKernel } from '../records/format.js';
 
 /** See kernel.as.ts. */
-export interface Kernel extends LogKernel, RecordsKernel {
+export interface Kernel extends JsonKernel, LogKernel, RecordsKernel {
   findEnds(expects: number, start: number, end: number, delimiter: number, quote: number, masks: number): number;
   listRecords(
     wantsFields: boolean,
@@ -71,11 +72,14 @@ export class Block {
   readonly rowEndsAt = this.separatorsAt + 4 * (BLOCK_BYTES + MARGIN);
   readonly masksAt = this.rowEndsAt + 4 * (BLOCK_BYTES + MARGIN);
   readonly dataAt = this.masksAt + BLOCK_BYTES / 4 + MARGIN;
+  /** As long as the data, for values that must be rewritten. It takes no memory until it is touched. */
+  readonly spareAt: number;
   private hasCalendar = false;
 
   private constructor(readonly capacity: number) {
     kernelModule ??= new WebAssembly.Module(readFileSync(createRequire(import.meta.url).resolve('#kernel')));
-    const memory = new WebAssembly.Memory({ initial: Math.ceil((this.dataAt + capacity + MARGIN) / WASM_PAGE) });
+    this.spareAt = this.dataAt + capacity + MARGIN;
+    const memory = new WebAssembly.Memory({ initial: Math.ceil((this.spareAt + capacity + MARGIN) / WASM_PAGE) });
     this.kernel = new WebAssembly.Instance(kernelModule, { env: { memory } }).exports as Kernel;
     this.bytes = new Bytes(memory.buffer);
     this.words = new Int32Array(memory.buffer);

@@ -2,6 +2,7 @@ import { NumberVector, setValue, TextVector, type Vector, vectorFor } from '../.
 import type { Settings } from '../../values/descriptors.js';
 import { Text } from '../../values/text.js';
 import { scaleOf, storageOf } from '../../values/types.js';
+import { decodeTexts } from '../json/values.js';
 import type { Block } from './block.js';
 import { type FieldType, fieldParser } from './field-type.js';
 
@@ -27,7 +28,12 @@ export class ColumnDecoder {
     private readonly parse = fieldParser(field, settings),
   ) {
     const storage = storageOf(field.type);
-    this.windows = new TextVector(block.bytes, memory.starts, memory.ends);
+    // Text in JSON is not its window, so it gets a second pair of arrays in the room that numbers would take.
+    const { buffer, byteOffset, length } = memory.values;
+    const half = (i: number): Int32Array => new Int32Array(buffer, byteOffset + 4 * length * i, length);
+    this.windows = field.notation.isJson
+      ? new TextVector(block.bytes, half(0), half(1))
+      : new TextVector(block.bytes, memory.starts, memory.ends);
     this.vector =
       storage === 'number'
         ? new NumberVector(memory.values)
@@ -43,9 +49,11 @@ export class ColumnDecoder {
   /** Gives the first row whose value does not fit the field, or -1. With `misfits`, it lists all such rows there instead. */
   decode(count: number, misfits?: number[]): number {
     const { vector, windows, odd } = this;
-    if (vector === windows && this.field.plain) return -1;
+    const { plain, notation, type } = this.field;
+    const isText = vector === windows;
+    const oddTexts = isText && notation.isJson ? decodeTexts(this.block, this.memory, count, type, windows, odd) : 0;
     vector.reset(count);
-    const oddCount = this.field.plain ? this.decodePlain(count) : this.listPresent(count);
+    const oddCount = !plain ? this.listPresent(count) : isText ? oddTexts : this.decodePlain(count);
     for (let k = 0; k < oddCount; k++) {
       const row = odd[k];
       const value = this.parse(this.textAt(row));
@@ -68,17 +76,23 @@ export class ColumnDecoder {
 
   private decodePlain(count: number): number {
     const { kernel } = this.block;
-    const { type } = this.field;
+    const { type, notation } = this.field;
     const [starts, ends, values, odd] = [this.memory.starts, this.memory.ends, this.memory.values, this.odd].map(
       (array) => array.byteOffset,
     );
+    if (type.kind === 'boolean') return kernel.decodeJsonBooleans(starts, count, values, odd);
     if (type.kind !== 'date' && !type.kind.startsWith('timestamp')) {
       return kernel.decodeNumbers(starts, ends, count, type.kind === 'double' ? -1 : scaleOf(type), values, odd);
     }
     this.block.loadCalendar();
-    if (type.kind === 'date') return kernel.decodeDates(starts, ends, count, values, odd);
-    const isZoned = type.kind === 'timestamptz';
-    const left = kernel.decodeTimestamps(starts, ends, count, isZoned, values, odd);
-    return isZoned ? kernel.decodeLogTimes(starts, ends, left, values, odd) : left;
+    // Of all JSON values, only a string is a date once its first and last bytes are off.
+    if (notation.isJson) kernel.narrowWindows(starts, ends, count, 1);
+    const oddCount =
+      type.kind === 'date'
+        ? kernel.decodeDates(starts, ends, count, values, odd)
+        : kernel.decodeTimestamps(starts, ends, count, type.kind === 'timestamptz', values, odd);
+    if (notation.isJson) kernel.narrowWindows(starts, ends, count, -1);
+    else if (type.kind === 'timestamptz') return kernel.decodeLogTimes(starts, ends, oddCount, values, odd);
+    return oddCount;
   }
 }

@@ -63,6 +63,13 @@ export const FILE_HAS_MONTH_FIRST = 1 << 25;
 /** The file looks as if its points could mark thousands. */
 export const FILE_MAY_GROUP = 1 << 26;
 
+// In JSON, some value is written as…
+export const IS_JSON_STRING = 1 << 27;
+export const IS_JSON_NUMBER = 1 << 28;
+export const IS_JSON_BOOLEAN = 1 << 29;
+/** An object or an array counts as all of them. */
+export const JSON_KINDS = IS_JSON_STRING | IS_JSON_NUMBER | IS_JSON_BOOLEAN;
+
 export const FACTS_OF_KIND: Readonly<Record<TimestampKind, number>> = {
   date: IS_DATE,
   timestamp: IS_DATE | HAS_CLOCK,

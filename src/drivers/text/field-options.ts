@@ -1,6 +1,7 @@
 import { quoted, SluiceError } from '../../values/errors.js';
 import { equalText, type Text, textOf } from '../../values/text.js';
 import { formatKind, strptimeParser } from '../../values/time/pattern.js';
+import { jsonExaminer } from '../json/values.js';
 import * as fact from './evidence.js';
 
 /** The options of a text reader that say how values are written. */
@@ -10,6 +11,8 @@ export interface FieldOptions {
   readonly dateformat?: string;
   readonly timestampformat?: string;
   readonly all_varchar?: boolean;
+  /** Set by the reader: each value comes as JSON writes it, a string with its quotes. */
+  readonly isJson?: boolean;
 }
 
 /** FieldOptions, checked. Plain data. */
@@ -19,9 +22,11 @@ export interface Notation {
   readonly formats: readonly string[];
   /** What the options settle before any value is seen. */
   readonly facts: number;
+  readonly isJson?: boolean;
 }
 
-export function notationOf({ nullstr, decimal_separator: mark, dateformat, timestampformat }: FieldOptions): Notation {
+export function notationOf(options: FieldOptions): Notation {
+  const { nullstr, decimal_separator: mark, dateformat, timestampformat, isJson } = options;
   if (mark !== undefined && mark !== '.' && mark !== ',') {
     throw new SluiceError('INVALID_OPTION', `decimal_separator must be '.' or ',', not ${quoted(mark)}`);
   }
@@ -30,7 +35,7 @@ export function notationOf({ nullstr, decimal_separator: mark, dateformat, times
   // A date format also gives the order for timestamps, and the reverse.
   const leading = formats.length > 0 ? /^%-?([dm]).%-?[dm]/.exec(formats[0])?.[1] : undefined;
   if (leading) facts |= leading === 'd' ? fact.RULES_OUT_MONTH_FIRST : fact.RULES_OUT_DAY_FIRST;
-  return { nulls: typeof nullstr === 'string' ? [nullstr] : (nullstr ?? []), formats, facts };
+  return { nulls: typeof nullstr === 'string' ? [nullstr] : (nullstr ?? []), formats, facts, isJson };
 }
 
 /** Tells the user's own spellings of NULL. */
@@ -43,8 +48,10 @@ const examiners = new WeakMap<Notation, fact.Examiner>();
 
 /** What a value shows, given the user's options. */
 export function examinerOf(notation: Notation): fact.Examiner {
-  if (notation.nulls.length === 0 && notation.formats.length === 0) return fact.evidenceOf;
-  const examiner = examiners.get(notation) ?? makeExaminer(notation);
+  let examiner = examiners.get(notation);
+  if (examiner) return examiner;
+  examiner = notation.nulls.length === 0 && notation.formats.length === 0 ? fact.evidenceOf : makeExaminer(notation);
+  if (notation.isJson) examiner = jsonExaminer(examiner);
   examiners.set(notation, examiner);
   return examiner;
 }

@@ -1,6 +1,7 @@
 import type { Settings } from '../../values/descriptors.js';
 import type { Text } from '../../values/text.js';
 import { isExact, isNumeric, type SqlType, scaleOf, TEXT } from '../../values/types.js';
+import { contentOf } from '../json/values.js';
 import { type Decoder, fullDecoder, quickDecoder } from './decoders.js';
 import * as fact from './evidence.js';
 import { examinerOf, type FieldOptions, type Notation, notationOf, nullTest } from './field-options.js';
@@ -64,6 +65,7 @@ export function isDeclared(field: FieldType): boolean {
 
 /** Whether no value can change the field any more. */
 export function isSettled(field: FieldType): boolean {
+  if (field.notation.isJson) return field.isDeclared || field.type.kind === 'json';
   return field.isDeclared || (field.type.kind === 'text' && field.doubt === undefined);
 }
 
@@ -149,7 +151,8 @@ function inferredField(notation: Notation, evidence: fact.Evidence, witness: Wit
   };
 }
 
-function isPlain({ type, mark, doubt }: Reading, { nulls, formats }: Notation): boolean {
+function isPlain({ type, mark, doubt }: Reading, { nulls, formats, isJson }: Notation): boolean {
+  if (isJson && (type.kind === 'json' || type.kind === 'boolean')) return nulls.length === 0;
   if (type.kind === 'text') return doubt === undefined && nulls.length === 0;
   if (nulls.some((spelling) => /^-?\d/.test(spelling))) return false;
   if (isNumeric(type)) return mark !== ',' || (isExact(type) && scaleOf(type) === 0);
@@ -164,11 +167,13 @@ function excerpt({ bytes, start, end }: Text): string {
 
 /** Gives a field's value, null for NULL, or undefined where the field must be widened or, if declared, is wrong. */
 export function fieldParser(field: FieldType, settings: Settings): Decoder {
-  const parse =
-    field.type.kind === 'text' || field.type.kind === 'unknown' ? textParser(field) : typedParser(field, settings);
+  const { kind } = field.type;
+  const { isJson } = field.notation;
+  const isText = kind === 'text' || kind === 'unknown' || (kind === 'json' && isJson);
+  const parse = isText ? textParser(field) : typedParser(field, settings);
   if (field.notation.nulls.length === 0) return parse;
   const isNull = nullTest(field.notation);
-  return (text) => (isNull(text) ? null : parse(text));
+  return (text) => (isNull(isJson ? contentOf(text) : text) ? null : parse(text));
 }
 
 function holds(field: FieldType, news: fact.Evidence): boolean {
@@ -184,15 +189,15 @@ function textParser(field: FieldType): Decoder {
 }
 
 function typedParser(field: FieldType, settings: Settings): Decoder {
-  const { formats } = field.notation;
+  const { formats, isJson } = field.notation;
   const examine = examinerOf(field.notation);
   const decode = fullDecoder(field, formats, settings);
   const parse: Decoder = (text) => {
     const evidence = examine(text);
     if (evidence.facts === fact.IS_MARKER) return field.type.kind === 'json' ? (decode(text) ?? null) : null;
-    return holds(field, evidence) ? decode(fact.trimmed(text)) : undefined;
+    return holds(field, evidence) ? decode(fact.trimmed(isJson ? contentOf(text) : text)) : undefined;
   };
-  if (formats.length > 0 && !isNumeric(field.type)) return parse;
+  if ((formats.length > 0 || isJson) && !isNumeric(field.type)) return parse;
   const quick = quickDecoder(field, field.evidence.facts, settings);
   return (text) => quick(text) ?? parse(text);
 }

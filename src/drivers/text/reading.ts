@@ -4,6 +4,7 @@ import {
   DOUBLE,
   decimal,
   INTEGER,
+  JSON_TYPE,
   MAX_DIGITS,
   type SqlType,
   sameType,
@@ -32,6 +33,7 @@ export interface Reading {
 
 const FAMILIES = fact.IS_TEXT | fact.IS_BOOLEAN | fact.IS_NUMBER | fact.IS_DATE | fact.IS_TIME;
 const AS_TEXT: Reading = { type: TEXT };
+const AS_JSON: Reading = { type: JSON_TYPE };
 
 function undecided(doubt: Doubt): Reading {
   return { type: TEXT, doubt };
@@ -39,6 +41,8 @@ function undecided(doubt: Doubt): Reading {
 
 export function readingOf(evidence: fact.Evidence): Reading {
   const { facts } = evidence;
+  const jsonKinds = facts & fact.JSON_KINDS;
+  if (jsonKinds & (jsonKinds - 1)) return AS_JSON;
   const family = facts & FAMILIES;
   if (family === fact.IS_NUMBER) return numberReading(evidence);
   if (facts & fact.IS_NON_FINITE) return family === 0 ? undecided('only-markers') : AS_TEXT;
@@ -81,7 +85,7 @@ export function orderOf(facts: number): DateOrder | undefined {
 function numberReading({ facts, pointScale, commaScale, pointDigits, commaDigits }: fact.Evidence): Reading {
   if (facts & fact.RULES_OUT_POINT && facts & fact.RULES_OUT_COMMA) return AS_TEXT;
   const isDouble = (facts & (fact.HAS_EXPONENT | fact.IS_NON_FINITE)) !== 0;
-  if (isDouble && facts & fact.EXCEEDS_DOUBLE) return AS_TEXT;
+  if (isDouble && facts & fact.EXCEEDS_DOUBLE) return facts & fact.IS_JSON_NUMBER ? AS_JSON : AS_TEXT;
   const mark = markOf(facts) ?? (facts & fact.HAS_COMMA ? undefined : '.');
   if (mark === undefined) return undecided('decimal-mark');
   const scale = mark === '.' ? pointScale : commaScale;

@@ -393,6 +393,7 @@ function noticesOf({ notices, columns }: TextLayout, fields: readonly number[]):
 /** Whether a value that was read one way is the same value the other way, as when an integer becomes a decimal. */
 function keepsValues(before: FieldType, after: FieldType): boolean {
   if (before.type.kind === 'unknown' || readAlike(before, after)) return true;
+  if (after.type.kind === 'json') return false;
   return (before.type.kind === 'text') === (after.type.kind === 'text');
 }
 
