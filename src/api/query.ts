@@ -235,8 +235,9 @@ export class Query implements Catalog {
       return undefined;
     }
     if (error instanceof RangeError && error.message.includes('call stack')) throw tooDeep();
-    if (error instanceof SluiceError && error.code === 'UNKNOWN_NAME' && (await this.findKeys(attempt.execution)))
-      return undefined;
+    // A name that is no column yet may also have been taken for an alias, where none is allowed.
+    const isAboutNames = error instanceof SluiceError && ['UNKNOWN_NAME', 'INVALID_QUERY'].includes(error.code);
+    if (isAboutNames && (await this.findKeys(attempt.execution))) return undefined;
     const isAboutTypes =
       error instanceof SluiceError && ['TYPE_MISMATCH', 'INVALID_VALUE', 'OVERFLOW'].includes(error.code);
     if (!isAboutTypes) throw error;

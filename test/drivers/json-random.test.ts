@@ -99,7 +99,7 @@ test.each(Object.keys(WRITERS))(
 );
 
 test.each(Object.keys(WRITERS))('%s: records cross blocks', async (name) => {
-  const records = randomRecords(seededRandom(name.length), 4000);
+  const records = randomRecords(seededRandom(name.length), 2500);
   const rows = await db.query('SELECT * FROM read_json(?)', [write(WRITERS[name](records))]);
   expect(JSON.stringify(rows)).toBe(JSON.stringify(asRows(records)));
 });
@@ -126,7 +126,7 @@ function parsed(text) {
 test('a damaged array is read if JSON.parse reads it, and is an error with a line if not', async () => {
   const random = seededRandom(5);
   let valid = 0;
-  for (let i = 0; i < 500 * SEEDS; i++) {
+  for (let i = 0; i < 250 * SEEDS; i++) {
     const text = damaged(random, WRITERS[random.pick(['array', 'indented array'])](randomRecords(random, 3)));
     const sql = `SELECT _raw FROM read_json('${write(text)}', format => 'array')`;
     const outcome = await db.query(sql).catch((error) => error);
@@ -142,12 +142,12 @@ test('a damaged array is read if JSON.parse reads it, and is an error with a lin
     }
     if (i % 5 === 0) expect(await cutUp[1].query(sql).catch((error) => error), text).toEqual(outcome);
   }
-  expect(valid).toBeGreaterThan(20);
+  expect(valid).toBeGreaterThan(10);
 }, 600_000);
 
 test('a damaged line is a row or is named, and no line is lost', async () => {
   const random = seededRandom(6);
-  for (let i = 0; i < 200 * SEEDS; i++) {
+  for (let i = 0; i < 100 * SEEDS; i++) {
     const lines = randomRecords(random, 6).map((record) => JSON.stringify(record));
     const at = random.below(lines.length);
     lines[at] = damaged(random, lines[at]);

@@ -260,8 +260,10 @@ test.skipIf(!examples).each(['testjson', 'testjson_multiline', 'testjson_nested'
           .map((line) => JSON.parse(line))
       : [JSON.parse(text)].flat();
     const nulls = Object.fromEntries(records.flatMap(Object.keys).map((key) => [key, null]));
+    // In testjson, "" stands for a missing number, date or boolean.
+    const blanks = { boolean: null, date: null, datetime: null, float: null, integer: null };
     expect(await db.query('SELECT * FROM read_json(?)', [path])).toEqual(
-      records.map((record) => ({ ...nulls, ...record })),
+      records.map((record) => ({ ...nulls, ...record, ...(record.float === '' && blanks) })),
     );
   },
 );
