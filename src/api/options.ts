@@ -12,7 +12,7 @@ export interface OpenOptions {
   readonly attach?: Readonly<Record<string, string | object | undefined>>;
   /** The attached databases that may be written to. */
   readonly writable?: readonly string[];
-  /** What all running queries of the handle may hold together, such as `'512MB'`. Beyond it they spill. By default a quarter of the machine's or container's memory. */
+  /** What all running queries of the handle may hold together, such as `'512MB'`. Beyond it they spill. By default a quarter of the machine's or container's memory, up to 4 GB. */
   readonly memory?: string | number;
   /** By default, one for each core. */
   readonly threads?: number;
@@ -71,7 +71,7 @@ const BYTE_UNITS = {
 };
 const TIME_UNITS = { '': 1, ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
 const DEFAULT_MEMORY_SHARE = 0.25;
-const LARGEST_DEFAULT_MEMORY = 16 * 2 ** 30;
+const LARGEST_DEFAULT_MEMORY = 4 * 2 ** 30;
 const MOST_THREADS = 256;
 
 function amount(

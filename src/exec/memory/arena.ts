@@ -12,6 +12,18 @@ export interface ArenaMemory {
   readonly control: Int32Array;
 }
 
+declare const WebAssembly: {
+  Memory: new (limits: { initial: number; maximum: number; shared: true }) => { buffer: SharedArrayBuffer };
+};
+
+const MOST_WASM_PAGES = 1 << 16;
+
+/** A WebAssembly memory is mapped without a claim on swap. A few plain blocks of this size would make starting a child process fail. */
+function reserve(pages: number): SharedArrayBuffer {
+  if (pages > MOST_WASM_PAGES) return new SharedArrayBuffer(pages * PAGE_BYTES);
+  return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true }).buffer;
+}
+
 /** Runs `action` while no other thread holds the lock in `words[0]`. It is held for microseconds. */
 export function locked<T>(words: Int32Array, action: () => T): T {
   while (Atomics.compareExchange(words, LOCK, 0, 1) !== 0) Atomics.wait(words, LOCK, 1, 0.05);
@@ -37,7 +49,7 @@ export class Arena {
   static create(budget: number): Arena {
     const count = Math.floor(budget / PAGE_BYTES);
     const control = new Int32Array(new SharedArrayBuffer(4 * (HEADER + count)));
-    return new Arena({ pages: new SharedArrayBuffer(count * PAGE_BYTES), control });
+    return new Arena({ pages: reserve(count), control });
   }
 
   /** Working memory, not zeroed; nothing if the budget is spent. */

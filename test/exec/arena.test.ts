@@ -1,0 +1,10 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { open } from '../../src/api/index.js';
+
+test('many open handles do not keep the process from starting another', async () => {
+  const handles = await Promise.all(Array.from({ length: 30 }, () => open()));
+  for (const db of handles) await db.query('SELECT x FROM generate_series(1, 3) t(x) ORDER BY x DESC');
+  expect(spawnSync(process.execPath, ['-e', '0']).status).toBe(0);
+  await Promise.all(handles.map((db) => db.close()));
+});
