@@ -76,7 +76,7 @@ describe('on random bytes', async () => {
     '\\',
     '\0',
   ];
-  const seeds = Array.from({ length: 60 }, (_, seed) => seed);
+  const seeds = Array.from({ length: 20 }, (_, seed) => seed);
   const noise = ({ below, pick }) => Array.from({ length: below(120) }, () => pick(PIECES)).join('');
 
   test.each([

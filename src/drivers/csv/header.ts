@@ -174,6 +174,27 @@ export function isUnitsRow(rows: readonly Row[], at: number): boolean {
   );
 }
 
+/** Whether row `at`, just under the header, has a word above each column of numbers or dates, as more names would. */
+export function mayHoldNames(rows: readonly Row[], at: number, examine: Examiner): boolean {
+  const kinds = rows[at]?.cells.map((cell) => kindUnder(examine, cell)) ?? [];
+  if (kinds.length < 2 || kinds.some(isData)) return false;
+  const aboveData = kinds.filter((_, column) => isData(kindBelow(rows, at + 1, column, examine)));
+  return aboveData.length > 0 && aboveData.every((kind) => kind === 'word');
+}
+
+/** The names of a header in two rows, where the upper has a name over several columns: once, or over each. */
+export function stackedLabels(upperRow: Row, lowerRow: Row): string[] | undefined {
+  const [upper, lower] = [labelsOf(upperRow), labelsOf(lowerRow)];
+  const spansColumns = upper.some((label, i) => i > 0 && lower[i] && (label === '' || label === upper[i - 1]));
+  let group = '';
+  const labels = upper.map((label, i) => {
+    group = label || group;
+    return lower[i] ? `${group} ${lower[i]}`.trim() : label;
+  });
+  const named = labels.filter(Boolean);
+  return spansColumns && new Set(named).size === named.length ? labels : undefined;
+}
+
 /** Names for `width` columns: `c3` for a third that has none, `a_1` for a second `a`. */
 export function columnNames(labels: readonly string[], width: number): string[] {
   const written = new Set(labels);

@@ -4,7 +4,15 @@ import { declaredField, type FieldType, initialField } from '../text/field-type.
 import { detectDialect } from './detect-dialect.js';
 import type { Dialect } from './dialect.js';
 import { checkEncoding, type Head, mayHaveTitles, readHead } from './head.js';
-import { columnNames, findTableStart, isUnitsRow, judgeHeader, openingRows } from './header.js';
+import {
+  columnNames,
+  findTableStart,
+  isUnitsRow,
+  judgeHeader,
+  mayHoldNames,
+  openingRows,
+  stackedLabels,
+} from './header.js';
 import type { CsvColumn, CsvInput, CsvLayout, CsvOptions } from './layout.js';
 import { countLines } from './lines.js';
 import { checkedOptions, declaredTypes } from './options.js';
@@ -154,9 +162,20 @@ function findTable(file: string, { head, dialect, rows: all }: Opening, size: nu
       `left out the row of units under the header of ${file}, ${shown(rows[1], dialect)}: header => false with skip => ${skippedLines + 1} keeps it`,
     );
   }
-  const above = Number(hasHeader) + Number(hasUnits);
+  const mayBeStacked = hasHeader && !hasUnits && mayHoldNames(rows, 1, examinerOf(notationOf(options)));
+  const stacked = mayBeStacked ? stackedLabels(rows[0], rows[1]) : undefined;
+  if (stacked) {
+    notices.push(
+      `the header of ${file} has two rows, and their names are joined: header => false with skip => ${skippedLines + 1} reads the second as data`,
+    );
+  } else if (mayBeStacked && options.header === undefined) {
+    notices.push(
+      `the row under the header of ${file}, ${shown(rows[1], dialect)}, is read as data and makes its columns text: if it holds names too, give skip => ${skippedLines + 1}`,
+    );
+  }
+  const above = Number(hasHeader) + Number(hasUnits || stacked !== undefined);
   const data = rows.slice(above);
-  const labels = hasHeader ? labelsOf(rows[0]) : [];
+  const labels = stacked ?? (hasHeader ? labelsOf(rows[0]) : []);
   const width = Math.max(
     options.names?.length ?? 0,
     widthOf(rows, hasHeader, rows.at(-1)?.end === size, dialect, options),
