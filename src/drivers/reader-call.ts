@@ -22,7 +22,7 @@ export function readerCall(
     ...detected?.options,
     decimal_separator: hasCommas ? ',' : undefined,
     ...written,
-    types: given.all_varchar ? given.types : typesToDeclare(columns, hasCommas),
+    types: given.all_varchar || reader !== 'read_csv' ? given.types : typesToDeclare(columns, hasCommas),
   };
   const named = Object.entries(options).filter(([name, value]) => value != null && Object.hasOwn(known, name));
   return `${reader}(${[literal(path), ...named.map(([name, value]) => `${name} => ${literal(name === 'delim' && value === '\t' ? '\\t' : value)}`)].join(', ')})`;

@@ -49,7 +49,12 @@ const readJson: Reader = { options: { format: 'text', ...JSON_OPTIONS }, layout:
 /** An option that only delimited text has says that it is no log. */
 function delimitedOrLog(input: Input, options: CsvOptions): TextLayout {
   const isDelimited = Object.keys(readCsv.options).some((option) => option in options && !(option in FIELD_OPTIONS));
-  return (isDelimited ? undefined : recognisedLog(input, options)) ?? csvLayout(input, options);
+  const log = isDelimited ? undefined : recognisedLog(input, options);
+  return log ? readBy('read_log', log) : csvLayout(input, options);
+}
+
+function readBy(reader: string, layout: TextLayout): TextLayout {
+  return { ...layout, detected: layout.detected ?? { reader, options: {} } };
 }
 
 const OPENING_BYTES = 64;
@@ -59,7 +64,7 @@ function layoutByKind(input: Input, options: CsvOptions): TextLayout {
   const length = Math.min(input.size, OPENING_BYTES);
   const opening = readPiece(input, 0, length).buffer.toString('utf8', 0, length);
   if (/\.(json|jsonl|ndjson|geojson)(\.gz)?$/i.test(input.name) || /^\s*(\[\s*)?\{\s*"/.test(opening))
-    return jsonLayout(input, refuseOthers(readJson, options));
+    return readBy('read_json', jsonLayout(input, refuseOthers(readJson, options)));
   const extension = /\.(parquet|xlsx)(\.gz)?$/i.exec(input.name)?.[1];
   const kind = extension && `a .${extension} file`;
   if (kind === undefined) return delimitedOrLog(input, options);

@@ -62,6 +62,10 @@ describe('a header of two rows', () => {
     expect(await db.query(`FROM '${file('Sales,Sales / q1,q2 / 1,2')}'`)).toEqual([{ 'Sales q1': 1, 'Sales q2': 2 }]);
   });
 
+  test.each(['k,v / a,m / b,5', 'k,v / a,oops / b,5 / c,6'])('%s loses no row', async (lines) => {
+    expect((await texts(`FROM '${file(lines)}'`)).join(' / ')).toBe(lines.slice(6).replaceAll(',', '|'));
+  });
+
   test('that could be data stays data, with a notice that names the option', async () => {
     const path = file('Place,Sales / region,amount / N,1');
     expect(await db.query(`FROM '${path}'`)).toHaveLength(2);

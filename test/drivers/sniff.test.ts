@@ -27,8 +27,6 @@ describe('files that are read whole, with no notice', () => {
     ['k,v / a,5 / b,N/A / c,7', 'k¦v / a¦5 / b¦∅ / c¦7'],
     ['k,v / a,N/A / b,5', 'k¦v / a¦∅ / b¦5'],
     ['k,v / a,- / b,5', 'k¦v / a¦∅ / b¦5'],
-    ['k,v / a,m / b,5', 'k¦v / a¦m / b¦5'],
-    ['k,v / a,oops / b,5 / c,6', 'k¦v / a¦oops / b¦5 / c¦6'],
     ['k;v / a;1,50 / b;2', 'k¦v / a¦1.50 / b¦2.00'],
     ['a;1,50 / b;2,25', 'c1¦c2 / a¦1.50 / b¦2.25'],
     ['Name;Preis, EUR / a;1,50 / b;2,25', 'Name¦Preis, EUR / a¦1.50 / b¦2.25'],

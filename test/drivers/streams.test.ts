@@ -90,7 +90,7 @@ describe('encoding', async () => {
 
   test('bytes that are not valid name the line and the option', async () => {
     const late = Buffer.from(withLine('0,1,\x81\n'), 'latin1');
-    for (const encoding of ['utf-8', 'ascii'])
+    for (const encoding of ['utf-8', 'shift_jis'])
       await expect(read(late, encoding)).rejects.toMatchObject({
         line: 20_002,
         hint: expect.stringContaining('encoding =>'),
