@@ -76,3 +76,6 @@ test('random files give what slicing them by hand does', async () => {
     await expectEverywhere(isLong ? COARSE : FINE, sql, text, expected);
   }
 });
+
+test('a line that is too long can be skipped', () =>
+  expectEverywhere(FINE, `SELECT c1 FROM ${fixed(", on_error => 'skip'")}`, `a\n${'x'.repeat(16)}\nb`, [['a'], ['b']]));

@@ -325,3 +325,17 @@ describe('damaged logs', () => {
     expect(await rowsOf(`SELECT time, referer, agent FROM ${COMBINED}`, lines.join('\n'))).toEqual(expected);
   });
 });
+
+test('rotated logs, plain and gzip, are one table', async () => {
+  folder.write(`${access()}\n`, 'rotated.log');
+  folder.write(gzipSync(`${access()}\n`.repeat(20_000)), 'rotated.log.1.gz');
+  const rows = await db.query('SELECT count(time) AS n, sum(bytes) AS sent FROM ?', [`${folder.path}/rotated.log*`]);
+  expect(rows).toEqual([{ n: 20_001, sent: 100_005 }]);
+});
+
+test('a line that is not UTF-8 is an error, or is skipped', async () => {
+  const content = Buffer.from('a n=1\ncafé n=2\nb n=3', 'latin1');
+  const sql = (more) => `SELECT n FROM read_log(?, pattern => 'n=(?<n>.*)'${more})`;
+  await expectEverywhere(FINE, sql(''), content, { code: 'BAD_ROW', line: 2 });
+  await expectEverywhere(FINE, sql(", on_error => 'skip'"), content, [['1'], ['3']]);
+});

@@ -144,3 +144,11 @@ test('random files give what splitting them by hand does', async () => {
     await expectEverywhere(handles, `SELECT count(*) FROM ${source}`, text, [[String(expected.length)]]);
   }
 });
+
+test('a record with a surplus field is skipped whole', () => {
+  const sql = "SELECT *, _line FROM read_records(?, lines => 2, delim => ',', columns => [1, 1], on_error => 'skip')";
+  return expectEverywhere(FINE, sql, 'a\nb\nc,x\nd\ne\nf\n', [
+    ['a', 'b', '1'],
+    ['e', 'f', '5'],
+  ]);
+});

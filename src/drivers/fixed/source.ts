@@ -44,7 +44,10 @@ export function fixedLayout(input: Input, options: FixedOptions): TextLayout {
   const head = headerEnd
     ? headAt(input, top.start + nextLine(top.bytes.buffer, headerEnd - top.start, top.length))
     : top;
-  return layoutOf(head, format, columns, rows);
+  return {
+    ...layoutOf(head, format, columns, rows),
+    detected: { reader: 'read_fixed', options: { header: hasHeader } },
+  };
 }
 
 /** Whether the first row is all words, and one of them stands above values that are not. */

@@ -3,7 +3,7 @@ import type { Block } from '../text/block.js';
 import type { Fault, RecordFormat, Split } from '../text/format.js';
 
 /** Few enough that their bytes and windows stay in the nearest caches. */
-export const MOST_ENTRIES = 256;
+export const MOST_ENTRIES = 128;
 
 /** Stretches of a block, without their line ends. Both arrays lie in the block. */
 export interface Spans {

@@ -17,6 +17,8 @@ export interface Start {
 export interface Grammar {
   readonly cutting: Cutting;
   readonly start?: Start;
+  /** Its name, where that was detected. */
+  readonly format?: string;
   readonly names: readonly string[];
   /** A column with none is typed from its values. */
   readonly types: readonly (SqlType | undefined)[];

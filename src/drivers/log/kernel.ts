@@ -11,6 +11,14 @@ export interface LogKernel {
   ): number;
   decodeLogTimes(starts: number, ends: number, count: number, values: number, odd: number): number;
   matchTemplate(starts: number, ends: number, count: number, program: number, steps: number, windows: number): void;
-  stepWindows(windows: number, steps: number, count: number, isQuoted: boolean, starts: number, ends: number): void;
+  stepWindows(
+    windows: number,
+    step: number,
+    steps: number,
+    count: number,
+    isQuoted: boolean,
+    starts: number,
+    ends: number,
+  ): void;
   narrowRequests(part: number, count: number, starts: number, ends: number): void;
 }

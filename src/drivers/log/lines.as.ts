@@ -7,15 +7,18 @@ const LOG_QUOTE: u8 = 34;
 const LOG_DASH: u8 = 45;
 const LOG_BACKSLASH: u8 = 92;
 
+function placesOf(at: u32, first: v128, second: v128): u64 {
+  const bytes = v128.load(at);
+  return <u64>(<u32>i8x16.bitmask(v128.or(i8x16.eq(bytes, first), i8x16.eq(bytes, second))));
+}
+
 /** The first of two bytes from `start`. With none before `end`, some place from `end` on. */
 function findEither(start: u32, end: u32, first: v128, second: v128): u32 {
   let at = start;
-  for (; at < end; at += 32) {
-    const a = v128.load(at);
-    const b = v128.load(at, 16);
-    const low = i8x16.bitmask(v128.or(i8x16.eq(a, first), i8x16.eq(a, second)));
-    const found = low | (i8x16.bitmask(v128.or(i8x16.eq(b, first), i8x16.eq(b, second))) << 16);
-    if (found) return at + ctz(found);
+  for (; at < end; at += 64) {
+    const low = placesOf(at, first, second) | (placesOf(at + 16, first, second) << 16);
+    const found = low | (placesOf(at + 32, first, second) << 32) | (placesOf(at + 48, first, second) << 48);
+    if (found) return at + <u32>ctz(found);
   }
   return at;
 }
@@ -93,7 +96,9 @@ export function decodeLogTimes(starts: u32, ends: u32, count: i32, values: u32, 
 }
 
 // A template is a list of steps, each a field and the literal after it. See `Extent` and `programOf` in template.ts.
+// One step is taken in all records before the next: short loops whose turns do not wait for each other run fastest.
 const STEP_BYTES: u32 = 32;
+const EXTENT_BARE = 0;
 const EXTENT_QUOTED = 1;
 const EXTENT_LIST = 2;
 const EXTENT_DIGITS = 3;
@@ -105,8 +110,8 @@ const NO_MATCH: u32 = 0x7fff0000;
 
 function hasLiteral(at: u32, end: u32, step: u32): bool {
   const length = load<u32>(step, 4);
-  if (at + length > end || (load<u64>(at) ^ load<u64>(step, 16)) & load<u64>(step, 24)) return false;
-  for (let i: u32 = 8; i < length; i++) if (load<u8>(at + i) !== load<u8>(step + load<u32>(step, 8) + i)) return false;
+  if (at + length > end) return false;
+  for (let i: u32 = 0; i < length; i++) if (load<u8>(at + i) !== load<u8>(step + load<u32>(step, 8) + i)) return false;
   return true;
 }
 
@@ -116,84 +121,126 @@ function isInsideList(at: u32): bool {
   return load<u8>(at - 1) === 44 || load<u16>(at - 2) === 0x3a20 || load<u16>(at, 1) === 0x203a;
 }
 
-function endOfBare(start: u32, end: u32, step: u32, isList: bool): u32 {
+/** Where a field ends that the first byte of its literal does not end, or NO_MATCH. Exported so as not to be inlined. */
+export function findLiteral(extent: i32, start: u32, end: u32, step: u32): u32 {
   // A missing value ends at once, so that a line with more fields before it does not pass.
-  if (load<u8>(start) === LOG_DASH && load<u8>(start, 1) === load<u8>(step, 16)) return start + 1;
-  const mark = v128.load8_splat(step, 16);
-  let at = findEither(start, end, mark, mark);
-  while (at < end && (!hasLiteral(at, end, step) || (isList && at > start && isInsideList(at))))
-    at = findEither(at + 1, end, mark, mark);
-  return at;
+  if (extent !== EXTENT_QUOTED && load<u8>(start) === LOG_DASH && load<u8>(start, 1) === load<u8>(step, 16))
+    return hasLiteral(start + 1, end, step) ? start + 1 : NO_MATCH;
+  for (let at = start; at < end; at++) {
+    if (extent === EXTENT_QUOTED && load<u8>(at) === LOG_BACKSLASH) {
+      store<u32>(ESCAPES, 1);
+      at++;
+    } else if (hasLiteral(at, end, step) && !(extent === EXTENT_LIST && at > start && isInsideList(at))) return at;
+  }
+  return NO_MATCH;
 }
 
-function endOfDigits(start: u32, end: u32): u32 {
+function endOfDigits(start: u32): u32 {
   const others = i8x16.gt_u(i8x16.sub(v128.load(start), i8x16.splat(ZERO)), i8x16.splat(9));
-  const length = <u32>ctz(i8x16.bitmask(others));
-  if (length - 1 < MOST_DIGITS && start < end) return min(end, start + length);
-  return load<u8>(start) === LOG_DASH ? start + 1 : NO_MATCH;
+  const length = <u32>ctz(i8x16.bitmask(others)) | <u32>(load<u8>(start) === LOG_DASH);
+  return length - 1 < MOST_DIGITS ? start + length : NO_MATCH;
 }
 
-/** Resolves `\"` and `\\` in a window. Other escapes stand for bytes that may not be text, and stay as they are. */
-function resolveBackslashes(window: u32): void {
-  const end = load<u32>(window, 4);
-  let to = load<u32>(window);
+/** Whether a time is valid and differs from a `known` valid one in no more than its minutes and seconds. */
+function isInSameHour(start: u32, known: u32): bool {
+  const head = (load<u64>(start) ^ load<u64>(known)) | (load<u64>(start, 6) ^ load<u64>(known, 6));
+  const zone = (load<u64>(start, 18) ^ load<u64>(known, 18)) >> 16;
+  return (head | zone | misfits(load<u64>(start, 12) ^ 0x30303a30303a3030, 0x767a7f767a7f7676)) === 0;
+}
+
+/** From where each record's field `starts`, fills in its end, and after the ends the start of the next field. */
+function takeStep(extent: i32, step: u32, recordEnds: u32, starts: u32, size: u32): void {
+  const length = load<u32>(step, 4);
+  const literal = load<u64>(step, 16);
+  const mask = load<u64>(step, 24);
+  const mark = extent === EXTENT_WORD ? i8x16.splat(LOG_SPACE) : v128.load8_splat(step, 16);
+  const other = i8x16.splat(extent === EXTENT_WORD ? 9 : LOG_BACKSLASH);
+  let knownTime: u32 = 0;
+  for (let i: u32 = 0; i < size; i += 4) {
+    const start = load<u32>(starts + i);
+    const end = load<u32>(recordEnds + i);
+    let to = start;
+    if (start <= end) {
+      if (extent === EXTENT_BARE) to += ctz(i8x16.bitmask(i8x16.eq(v128.load(start), mark)) | 0x10000);
+      else if (extent === EXTENT_QUOTED) to = findEither(start, end, mark, other);
+      else if (extent === EXTENT_WORD) to = min(end, findEither(start, end, mark, other));
+      else if (extent === EXTENT_DIGITS) to = endOfDigits(start);
+      else if (extent === EXTENT_REST) to = end;
+      else if (extent === EXTENT_TIME) {
+        const isValid = (knownTime !== 0 && isInSameHour(start, knownTime)) || !F64.isNaN(logTimeAt(start));
+        if (isValid) knownTime = start;
+        to = isValid ? start + LOG_TIME_BYTES : NO_MATCH;
+      }
+      if (extent === EXTENT_BARE && to === start + 16) to = findEither(to, end, mark, mark);
+      const hasHead = to + length <= end && ((load<u64>(to) ^ literal) & mask) === 0;
+      if (extent === EXTENT_LIST || !hasHead || (length > 8 && !hasLiteral(to, end, step)))
+        to = extent <= EXTENT_LIST ? findLiteral(extent, start, end, step) : NO_MATCH;
+    }
+    store<u32>(starts + size + i, to);
+    store<u32>(starts + 2 * size + i, to + length);
+  }
+}
+
+/** Resolves `\"` and `\\`, and gives the new end. Other escapes stand for bytes that may not be text, and stay. */
+function resolveBackslashes(start: u32, end: u32): u32 {
+  let to = min(end, findEither(start, end, i8x16.splat(LOG_BACKSLASH), i8x16.splat(LOG_BACKSLASH)));
   for (let from = to; from < end; from++, to++) {
     const next = load<u8>(from, 1);
     if (load<u8>(from) === LOG_BACKSLASH && (next === LOG_QUOTE || next === LOG_BACKSLASH)) from++;
     store<u8>(to, load<u8>(from));
   }
-  store<u32>(window, to, 4);
-  for (; to < end; to++) store<u8>(to, LOG_SPACE);
+  for (let i = to; i < end; i++) store<u8>(i, LOG_SPACE);
+  return to;
 }
 
-function matchRecord(start: u32, end: u32, program: u32, programEnd: u32, windows: u32): bool {
-  let at = start;
-  let hasEscapes = false;
-  for (let step = program, window = windows; step < programEnd; step += STEP_BYTES, window += 8) {
+/** Fills `windows` with `count` starts and `count` ends for each step, and then with -1 for each record that does not match. */
+export function matchTemplate(starts: u32, ends: u32, count: u32, program: u32, steps: u32, windows: u32): void {
+  const size = count << 2;
+  const programEnd = program + steps * STEP_BYTES;
+  store<u32>(ESCAPES, 0);
+  memory.copy(windows, starts, size);
+  let last = windows;
+  for (let step = program; step < programEnd; step += STEP_BYTES, last += 2 * size) {
     const extent = load<i32>(step);
-    let to = at;
-    if (extent === EXTENT_QUOTED) {
-      for (; ; to++) {
-        to = findEither(to, end, i8x16.splat(LOG_QUOTE), i8x16.splat(LOG_BACKSLASH));
-        if (to >= end) return false;
-        if (load<u8>(to) === LOG_BACKSLASH) {
-          hasEscapes = true;
-          to++;
-        } else if (hasLiteral(to, end, step)) break;
-      }
-    } else {
-      if (extent <= EXTENT_LIST) to = endOfBare(at, end, step, extent === EXTENT_LIST);
-      else if (extent === EXTENT_DIGITS) to = endOfDigits(at, end);
-      else if (extent === EXTENT_TIME) to = F64.isNaN(logTimeAt(at)) ? NO_MATCH : at + LOG_TIME_BYTES;
-      else if (extent === EXTENT_REST) to = end;
-      else if (extent === EXTENT_WORD) to = min(end, findEither(at, end, i8x16.splat(LOG_SPACE), i8x16.splat(9)));
-      if (!hasLiteral(to, end, step)) return false;
+    if (extent === EXTENT_BARE) takeStep(EXTENT_BARE, step, ends, last, size);
+    else if (extent === EXTENT_QUOTED) takeStep(EXTENT_QUOTED, step, ends, last, size);
+    else if (extent === EXTENT_DIGITS) takeStep(EXTENT_DIGITS, step, ends, last, size);
+    else if (extent === EXTENT_TIME) takeStep(EXTENT_TIME, step, ends, last, size);
+    else takeStep(extent, step, ends, last, size);
+  }
+  for (let i: u32 = 0; i < size; i += 4) {
+    const at = load<u32>(last + i);
+    const end = load<u32>(ends + i);
+    store<i32>(last + i, at === end || (at < end && load<u8>(at) <= LOG_SPACE) ? 0 : -1);
+  }
+  if (!load<u32>(ESCAPES)) return;
+  for (let step = program, first = windows; step < programEnd; step += STEP_BYTES, first += 2 * size) {
+    for (let i: u32 = 0; i < size && load<i32>(step) === EXTENT_QUOTED; i += 4) {
+      const end = first + size + i;
+      if (!load<i32>(last + i)) store<u32>(end, resolveBackslashes(load<u32>(first + i), load<u32>(end)));
     }
-    store<u32>(window, at);
-    store<u32>(window, to, 4);
-    at = to + load<u32>(step, 4);
-  }
-  if (at < end && load<u8>(at) > LOG_SPACE) return false;
-  for (let step = program, window = windows; hasEscapes && step < programEnd; step += STEP_BYTES, window += 8)
-    if (load<i32>(step) === EXTENT_QUOTED) resolveBackslashes(window);
-  return true;
-}
-
-/** Gives each record a row in `windows`, with a start and an end for each step: all -1 if it does not match. */
-export function matchTemplate(starts: u32, ends: u32, count: i32, program: u32, steps: u32, windows: u32): void {
-  for (let i = 0, row = windows; i < count << 2; i += 4, row += steps << 3) {
-    if (!matchRecord(load<u32>(starts + i), load<u32>(ends + i), program, program + steps * STEP_BYTES, row))
-      memory.fill(row, 0xff, steps << 3);
   }
 }
 
-/** One step's windows, from its place in the first row. A dash is NULL, and so is nothing unless it stood in quotes. */
-export function stepWindows(windows: u32, steps: u32, count: i32, isQuoted: bool, starts: u32, ends: u32): void {
-  for (let i = 0, window = windows; i < count << 2; i += 4, window += steps << 3) {
-    const start = load<i32>(window);
-    const end = load<i32>(window, 4);
-    const isDash = <i32>(end - start === 1) & <i32>(load<u8>(max(start, 0)) === LOG_DASH);
-    const missing = -(isDash | (<i32>(end === start) & <i32>!isQuoted));
+/** One step's windows. A dash is NULL, and so is nothing unless it stood in quotes. */
+export function stepWindows(
+  windows: u32,
+  step: u32,
+  steps: u32,
+  count: u32,
+  isQuoted: bool,
+  starts: u32,
+  ends: u32,
+): void {
+  const size = count << 2;
+  const first = windows + 2 * size * step;
+  const failures = windows + 2 * size * steps;
+  for (let i: u32 = 0; i < size; i += 4) {
+    const failure = load<i32>(failures + i);
+    const start = load<i32>(first + i) & ~failure;
+    const end = load<i32>(first + size + i);
+    const isDash = <i32>(end - start === 1) & <i32>(load<u8>(start) === LOG_DASH);
+    const missing = failure | -(isDash | (<i32>(end === start) & <i32>!isQuoted));
     store<i32>(starts + i, start | missing);
     store<i32>(ends + i, end | missing);
   }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { SluiceError } from '../../values/errors.js';
 import { type Bytes, Text } from '../../values/text.js';
 import type { SqlType } from '../../values/types.js';
@@ -65,7 +66,7 @@ export function headLines({ bytes, length, isAll }: Head): string[] {
   return lines.at(-1) === '' || (!isAll && lines.length > 1) ? lines.slice(0, -1) : lines;
 }
 
-/** The first rows, up to any faulty one: it is for the scan to report that. */
+/** The first rows that are valid text, up to any faulty one: it is for the scan to report those. */
 export function sampleRows(head: Head, format: FormatSpec, names: readonly string[], most = MOST_ROWS): SampleRow[] {
   const block = Block.take();
   try {
@@ -104,13 +105,14 @@ export function sampleRows(head: Head, format: FormatSpec, names: readonly strin
     }
     const bytes = new Text(block.bytes, dataAt, end).keep();
     const shift = bytes.start - dataAt;
-    return Array.from({ length: split.rows }, (_, row) => ({
+    const rows = Array.from({ length: split.rows }, (_, row) => ({
       start: head.start + records.starts[row] - dataAt,
       end: head.start + records.ends[row] - dataAt,
       cells: fields.map(({ starts, ends }) =>
         starts[row] < 0 ? null : new Text(bytes.bytes, starts[row] + shift, ends[row] + shift),
       ),
     }));
+    return rows.filter(({ start, end }) => isUtf8(head.bytes.buffer.subarray(start - head.start, end - head.start)));
   } finally {
     block.giveBack();
   }

@@ -109,11 +109,11 @@ function recognise(head: Head, mayOpenOddly: boolean): Grammar | undefined {
         : sampleRows(head, logFormat(grammar), grammar.names, most).map(speaksFor(grammar));
     return matches.length > 0 && 2 * matches.filter(Boolean).length >= matches.length;
   };
-  const found = Object.values(NAMED_FORMATS).find((make) => {
+  const found = Object.entries(NAMED_FORMATS).find(([, make]) => {
     const grammar = make(() => []);
     return (mayOpenOddly || fits({ ...grammar, start: undefined }, 1)) && fits(grammar, LINES_TRIED);
   });
-  return found?.(() => sampledKeys(head, undefined));
+  return found && { ...found[1](() => sampledKeys(head, undefined)), format: found[0] };
 }
 
 function layoutBy(head: Head, grammar: Grammar, options: TypeOptions): TextLayout {
@@ -126,7 +126,10 @@ function layoutBy(head: Head, grammar: Grammar, options: TypeOptions): TextLayou
   const format = logFormat({ cutting, start });
   const rows = sampleRows(head, format, names);
   const columns = typedColumns(head.input, names, rows, options, types);
-  const layout = layoutOf(head, format, columns, rows, noticesOn(head.input.name, columns, rows));
+  const layout = {
+    ...layoutOf(head, format, columns, rows, noticesOn(head.input.name, columns, rows)),
+    detected: { reader: 'read_log', options: { format: grammar.format } },
+  };
   return hasKeys
     ? { ...layout, files: [{ ...layout.files[0], keys: { names, blank: initialField(options) } }] }
     : layout;

@@ -68,7 +68,7 @@ export class TemplateCutter implements Cutter {
       const { step, part } = this.template.fields[wanted.field];
       const starts = wanted.starts.byteOffset + 4 * rows;
       const ends = wanted.ends.byteOffset + 4 * rows;
-      kernel.stepWindows(windowsAt + 8 * step, steps.length, count, steps[step].extent === Extent.QUOTED, starts, ends);
+      kernel.stepWindows(windowsAt, step, steps.length, count, steps[step].extent === Extent.QUOTED, starts, ends);
       if (part > 0) kernel.narrowRequests(part, count, starts, ends);
     }
   }

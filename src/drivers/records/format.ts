@@ -195,6 +195,7 @@ class RecordsFormat implements RecordFormat {
           value,
           hint: `A line may be missing or extra above. If not, raise columns => [${this.shape.widths.join(', ')}].`,
         },
+        this.lineStarts.at(-1),
       );
     }
     for (const wanted of fields) {

@@ -47,7 +47,8 @@ export function recordsLayout(input: Input, options: RecordsOptions): TextLayout
   const format = recordsFormat({ dialect, widths, shapes });
   const names = widths.flatMap((width, line) => Array.from({ length: width }, (_, i) => `l${line + 1}_c${i + 1}`));
   const rows = sampleRows(head, format, names);
-  return layoutOf(head, format, typedColumns(input, names, rows, options), rows);
+  const detected = { reader: 'read_records', options: { delim: dialect.delimiter, columns: widths } };
+  return { ...layoutOf(head, format, typedColumns(input, names, rows, options), rows), detected };
 }
 
 /** For each line of a record, the items that stand at that place. */
