@@ -3,7 +3,7 @@ import { eventArray, eventLines } from '../inputs/events.js';
 import { rowsAt } from '../inputs/fields.js';
 
 /** A record is about twice as long as a row of the CSV inputs. */
-const SHARE_OF_ROWS = 0.46;
+const SHARE_OF_ROWS = 0.48;
 
 // Each query reads FROM t. DuckDB infers doubles for fractions, and a struct for a nested object.
 const QUERIES = {

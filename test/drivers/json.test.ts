@@ -41,6 +41,7 @@ describe('values', () => {
     [['"13/02/2024"'], 'text', ['13/02/2024']],
     [['5', '"N/A"', '7'], 'integer', ['5', null, '7']],
     [['1', '"1"', '"N/A"'], 'json', ['1', '"1"', '"N/A"']],
+    [['["\\u00f6\\/\\ud83d\\ude00\\n\\u0022"]'], 'json', ['["ö/😀\\n\\u0022"]']],
     [['1', 'true'], 'json', ['1', 'true']],
     [['"2024-01-05"', '20240105'], 'json', ['"2024-01-05"', '20240105']],
     [['{ "a b" : [1.50, "\\" x"] }', '[ ]', 'null'], 'json', ['{"a b":[1.50,"\\" x"]}', '[]', null]],
@@ -129,6 +130,56 @@ describe('options', () => {
     const path = write(linesOf(['"01/02/2024"', '"none"']));
     expect(await column(path, "dateformat => '%d/%m/%Y', nullstr => 'none'")).toEqual(['date', ['2024-02-01', null]]);
     expect(await column(path, "nullstr => 'none'")).toEqual(['text', ['01/02/2024', null]]);
+  });
+});
+
+describe('with other options of every reader', () => {
+  const SKIP = "on_error => 'skip'";
+  const indented = (a) => JSON.stringify({ a, b: [{ a: 0 }] }, null, 2);
+  test.each([
+    ['lines', 'a":9}\n{"a":1}\n{"a":9,"c":\n\n {"a":2}\n2024 started\n{"a":3}\n{"a":9'],
+    ['indented objects', [1, 9, 2, 3].map(indented).join('\n').replace('9,', '9')],
+    [
+      'an indented array',
+      JSON.stringify(
+        [1, 9, 2, 3, 8].map((a) => ({ a, b: [{ a: 0 }] })),
+        null,
+        2,
+      )
+        .replace('9,', '9')
+        .slice(0, -9),
+    ],
+    ['an array that is cut off', '[{"a":1},{"a":2},{"a":3},{"a":'],
+    ['an array with bad text', Buffer.from('[{"a":1},{"a":9,"b":"\xe9"},{"a":2},{"a":3}]', 'latin1')],
+  ])('on_error skips the broken records of %s', async (_, content) => {
+    for (const handle of [db, tiny])
+      expect(await handle.query(`SELECT a FROM ${from(write(content), SKIP)}`)).toEqual([{ a: 1 }, { a: 2 }, { a: 3 }]);
+  });
+
+  test('on_error cannot find the next record of an array on one line', async () => {
+    await expect(read('[{"a":1},{"a":x},{"a":3}]', SKIP)).rejects.toMatchObject({ code: 'BAD_ROW' });
+  });
+
+  test('a long gzip file gains a late key', async () => {
+    const rows = Array.from({ length: 60_000 }, (_, a) => (a === 59_999 ? { a, b: 'late' } : { a }));
+    for (const text of [rows.map((row) => JSON.stringify(row)).join('\n'), JSON.stringify(rows, null, 1)]) {
+      const path = write(gzipSync(text), 'json.gz');
+      expect(await db.query(`SELECT count(*) AS n, max(b) AS b FROM '${path}'`)).toEqual([{ n: 60_000, b: 'late' }]);
+    }
+  });
+
+  test('files are matched by key', async () => {
+    const paths = [write('{"a":1}'), write('[]'), write('[{"b":"x","a":"1"}]')];
+    expect(await db.query('SELECT * FROM read_json(?)', [paths])).toEqual([
+      { a: 1, b: null },
+      { a: '1', b: 'x' },
+    ]);
+  });
+
+  test('a glob does not mix JSON with other text', async () => {
+    folder.write('{"a":"x"}', 'mixed-1.txt');
+    folder.write('a,b\n1,2\n', 'mixed-2.txt');
+    await expect(db.query(`SELECT * FROM '${folder.path}/mixed-*.txt'`)).rejects.toThrow('is JSON, but');
   });
 });
 

@@ -187,7 +187,8 @@ export function skipJsonContainer(from: u32, depth: i32): u32 {
 function skipBetween(start: u32, valueEnd: u32, end: u32, isLast: bool, inArray: bool): u32 {
   let at = skipSpace(valueEnd);
   if (!inArray) {
-    if (at === valueEnd && at < end && load<u8>(start) !== OPEN_OBJECT) return fail(at, WANTS_LINE_END);
+    if (load<u8>(start) !== OPEN_OBJECT && at < end && !hasByteIn(valueEnd, at, LF, CR))
+      return fail(at, WANTS_LINE_END);
   } else if (load<u8>(at) === COMMA) {
     at = skipSpace(at + 1);
     if (at === end) return fail(at, WANTS_VALUE);
@@ -381,6 +382,18 @@ function writeCharacter(code: u32, out: u32): u32 {
   return out + following + 1;
 }
 
+/** The character of the `\u` escape at `at`, or of the surrogate pair that begins there. */
+function characterAt(at: u32): u32 {
+  const code = codeUnitAt(at);
+  if (code >> 10 !== 0x36 || load<u16>(at, 6) !== 0x755c || codeUnitAt(at + 6) >> 10 !== 0x37) return code;
+  return 0x10000 + ((code & 0x3ff) << 10) + (codeUnitAt(at + 6) & 0x3ff);
+}
+
+/** UTF-8 has no form for one. */
+function isHalfOfPair(code: u32): bool {
+  return code >> 11 === 0x1b;
+}
+
 function writeUnescaped(start: u32, end: u32, to: u32): u32 {
   let out = to;
   for (let at = start; at < end; ) {
@@ -389,33 +402,42 @@ function writeUnescaped(start: u32, end: u32, to: u32): u32 {
       store<u8>(out++, escaped(load<u8>(at, 1)));
       at += 2;
     } else {
-      let code = codeUnitAt(at);
-      at += 6;
-      if (code >> 10 === 0x36 && load<u16>(at) === 0x755c && codeUnitAt(at) >> 10 === 0x37) {
-        code = 0x10000 + ((code & 0x3ff) << 10) + (codeUnitAt(at) & 0x3ff);
-        at += 6;
-      }
-      // UTF-8 has no form for half of a surrogate pair.
-      out = writeCharacter(code >> 11 === 0x1b ? 0xfffd : code, out);
+      const code = characterAt(at);
+      at += code > 0xffff ? 12 : 6;
+      out = writeCharacter(isHalfOfPair(code) ? 0xfffd : code, out);
     }
   }
   return out;
 }
 
+/** Without the white space and the escapes that writers differ in, so that equal values have equal bytes. */
 function writeCompact(start: u32, end: u32, to: u32): u32 {
   let out = to;
   let isInString = false;
-  for (let at = start; at < end; at++) {
+  for (let at = start; at < end; ) {
     const byte = load<u8>(at);
-    if (isInString || byte > SPACE) store<u8>(out++, byte);
-    if (byte === BACKSLASH) store<u8>(out++, load<u8>(++at));
-    else if (byte === QUOTE) isInString = !isInString;
+    if (byte !== BACKSLASH) {
+      if (isInString || byte > SPACE) store<u8>(out++, byte);
+      if (byte === QUOTE) isInString = !isInString;
+      at++;
+      continue;
+    }
+    const letter = load<u8>(at, 1);
+    const code = letter === 117 ? characterAt(at) : <u32>escaped(letter);
+    if (code < SPACE || code === QUOTE || code === BACKSLASH || isHalfOfPair(code)) {
+      store<u16>(out, load<u16>(at));
+      out += 2;
+      at += 2;
+    } else {
+      out = writeCharacter(code, out);
+      at += letter !== 117 ? 2 : code > 0xffff ? 12 : 6;
+    }
   }
   return out;
 }
 
 /**
- * Windows on values as a column holds them: containers without white space and, if it `unquotes`, strings as the text they
+ * Windows on values as a column holds them: compact JSON or, if it `unquotes`, strings as the text they
  * stand for. What must be rewritten goes `spare` bytes further on. Lists in `odd` the rows that it could not unquote.
  */
 export function decodeJsonTexts(
@@ -432,13 +454,13 @@ export function decodeJsonTexts(
   for (let i = 0; i < count << 2; i += 4) {
     let start = load<i32>(starts + i);
     let end = load<i32>(ends + i);
-    if (start >= 0 && load<u8>(start) !== QUOTE) {
+    if (start >= 0 && (!unquotes || load<u8>(start) !== QUOTE)) {
       if (unquotes) store<i32>(odd + (oddCount++ << 2), i >> 2);
-      if (hasByteIn(start, end, 0, SPACE)) {
+      if (hasByteIn(start, end, 0, SPACE) || hasByteIn(start, end, BACKSLASH, BACKSLASH)) {
         end = writeCompact(start, end, start + spare);
         start += spare;
       }
-    } else if (start >= 0 && unquotes && hasByteIn(++start, --end, BACKSLASH, BACKSLASH)) {
+    } else if (start >= 0 && hasByteIn(++start, --end, BACKSLASH, BACKSLASH)) {
       end = writeUnescaped(start, end, start + spare);
       start += spare;
     }

@@ -2,17 +2,12 @@ import { Text } from '../../values/text.js';
 import { type Input, readPiece } from '../bytes/input.js';
 import { findLineEnd } from '../csv/splitter.js';
 import { BLOCK_BYTES, Block } from '../text/block.js';
-import { firstInvalidLine } from '../text/encoding.js';
 import { type FieldType, widenField } from '../text/field-type.js';
 import type { Split } from '../text/format.js';
-import { skipSpace } from './format.js';
-import { Scanner, skipRecords } from './scanner.js';
+import { Scanner, skipRecords, skipSpace } from './scanner.js';
 
 /** The first bytes of a file in a block, from the first that is not white space. */
-export type Head = Pick<Split, 'block' | 'at' | 'stop' | 'end' | 'isLast'> & {
-  /** It is cut short at a line that is not UTF-8. */
-  readonly meetsInvalidText: boolean;
-};
+export type Head = Pick<Split, 'block' | 'at' | 'stop' | 'end' | 'isLast'>;
 
 const BYTE_ORDER_MARK = '\ufeff';
 const QUOTE = 0x22;
@@ -28,18 +23,10 @@ export function readHead(input: Input, capacity = BLOCK_BYTES): Head {
   const length = Math.min(input.size, capacity);
   readPiece(input, 0, length).buffer.copy(buffer, block.dataAt, 0, length);
   const hasMark = buffer.toString('utf8', block.dataAt, block.dataAt + Math.min(3, length)) === BYTE_ORDER_MARK;
-  const invalid = firstInvalidLine(buffer, block.dataAt, block.dataAt + length, length === input.size);
-  const end = invalid < 0 ? block.dataAt + length : invalid + 1;
+  const end = block.dataAt + length;
   const at = skipSpace(buffer, block.dataAt + (hasMark ? 3 : 0), end);
-  const head = {
-    block,
-    at,
-    stop: end,
-    end,
-    isLast: invalid < 0 && length === input.size,
-    meetsInvalidText: invalid >= 0,
-  };
-  if (head.isLast || head.meetsInvalidText || capacity >= LONGEST_HEAD || holdsRecord(head)) return head;
+  const head = { block, at, stop: end, end, isLast: length === input.size && !input.isHead };
+  if (length === input.size || capacity >= LONGEST_HEAD || holdsRecord(head)) return head;
   block.giveBack();
   return readHead(input, capacity * HEAD_GROWTH);
 }

@@ -1,3 +1,4 @@
+import { CR, LF } from '../csv/splitter.js';
 import type { Block } from '../text/block.js';
 import type { FieldWindows, Split } from '../text/format.js';
 
@@ -69,6 +70,15 @@ const SPELLING_LENGTH = 14;
 /** The key of a record that is no object. */
 export const BARE_VALUE = 'value';
 
+const SPACE = 0x20;
+const TAB = 0x09;
+
+export function skipSpace(buffer: Uint8Array, from: number, end: number): number {
+  let at = from;
+  while (at < end && (buffer[at] === SPACE || buffer[at] === LF || buffer[at] === CR || buffer[at] === TAB)) at++;
+  return at;
+}
+
 function outcomeOf({ words, bytes: { buffer } }: Block, end: number, run: () => void): Outcome {
   const covered = buffer[end];
   buffer[end] = 0;
@@ -109,6 +119,8 @@ export class Scanner {
     const { split, table, inArray } = this;
     const { block, records, capacity } = split;
     if (this.told && this.told !== split.newKeys) this.forgetKeys();
+    // A record that was skipped may have left white space.
+    split.at = skipSpace(block.bytes.buffer, split.at, split.end);
     for (const { starts, ends } of split.fields) {
       starts.fill(-1, split.rows, capacity);
       ends.fill(-1, split.rows, capacity);

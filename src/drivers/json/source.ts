@@ -9,16 +9,18 @@ import { declaredField, type FieldOptions, initialField } from '../text/field-ty
 import { Fault } from '../text/format.js';
 import type { TextLayout, TextSource } from '../text/text-source.js';
 import { jsonFault } from './faults.js';
-import { CLOSE_ARRAY, jsonFormat, OPEN_ARRAY, OPEN_OBJECT, skipSpace } from './format.js';
+import { CLOSE_ARRAY, jsonFormat, OPEN_ARRAY, OPEN_OBJECT } from './format.js';
 import { type Head, readHead, sampleFields, sampleKeys } from './sample.js';
-import { BARE_VALUE, skipRecords } from './scanner.js';
+import { BARE_VALUE, skipRecords, skipSpace } from './scanner.js';
 
 export interface JsonOptions extends FieldOptions {
   readonly format?: string;
+  readonly isOneOfMany?: boolean;
   readonly types?: readonly SqlType[] | Readonly<Record<string, SqlType>>;
 }
 
 const LINES_CHECKED = 8;
+const LONGEST_INDENT = 64;
 
 export function jsonLayout(input: Input, options: JsonOptions): TextLayout {
   if (options.format !== undefined && options.format !== 'array' && options.format !== 'lines')
@@ -46,10 +48,15 @@ function layoutOf(input: Input, whole: Head, options: JsonOptions): TextLayout {
   const inArray = isArray(whole, options.format);
   const head = inArray ? enterArray(whole) : whole;
   const { bytes, dataAt } = head.block;
-  const shape = { inArray, opening: bytes.buffer[head.at], isOneLine: !inArray && hasLines(head) };
+  const shape = {
+    inArray,
+    opening: bytes.buffer[head.at],
+    isOneLine: !inArray && hasLines(head),
+    lineStart: lineStartOf(head, inArray),
+  };
   const { names, rows, averageRowBytes } = sampleKeys(head, inArray);
   if (rows === 0) checkFirstRecord(head, inArray, shape.isOneLine);
-  if (names.length === 0 && head.isLast) names.push(BARE_VALUE);
+  if (names.length === 0 && head.isLast && !options.isOneOfMany) names.push(BARE_VALUE);
   const blank = initialField(options);
   const fields = sampleFields(input.name, head, inArray, names, blank);
   const { types = [] } = options;
@@ -69,10 +76,12 @@ function layoutOf(input: Input, whole: Head, options: JsonOptions): TextLayout {
     files: [file],
     columns: names.map((name, i) => ({ name, field: declared.get(name) ?? fields[i] })),
     averageRowBytes,
+    detected: { reader: 'read_json', options: { format: inArray ? 'array' : 'lines' } },
     notices: head.at === head.end ? [`${input.name} holds an empty array`] : [],
   };
   const folded = new Set(names.map((name) => name.toLowerCase()));
-  if (head.isLast || named.every(([name]) => folded.has(name.toLowerCase()))) return withTypes(layout, options);
+  if (head.isLast || options.isOneOfMany || named.every(([name]) => folded.has(name.toLowerCase())))
+    return withTypes(layout, options);
   return { ...layout, settle: (source, execution) => withLateTypes(source, options, execution) };
 }
 
@@ -129,12 +138,19 @@ function hasLines(head: Head): boolean {
   return false;
 }
 
+function lineStartOf({ block: { bytes, dataAt }, at }: Head, inArray: boolean): string | undefined {
+  const before = bytes.buffer.toString('latin1', Math.max(dataAt, at - LONGEST_INDENT), at + 1);
+  const isIndented = /^[{[]\r?\n/.test(bytes.buffer.toString('latin1', at, at + 3));
+  return inArray || isIndented
+    ? /\n[ \t]*[{[]$/.exec(inArray ? before : `\n${before.replace(/^\xef\xbb\xbf/, '')}`)?.[0]
+    : undefined;
+}
+
 /** With no record to take columns from, a query would fail on their names, and hide the cause. */
 function checkFirstRecord(head: Head, inArray: boolean, isOneLine: boolean): void {
   const { failure } = skipRecords({ ...head, stop: Math.min(head.end, head.at + 1) }, inArray);
   const { buffer } = head.block.bytes;
-  const isUtf16 = buffer[head.at] === 0 || (head.at + 1 < head.end && buffer[head.at + 1] === 0);
-  if (isUtf16 || (head.meetsInvalidText && (!failure || failure.at >= head.end - 1)))
-    throw new Fault(isUtf16 ? head.at : head.end - 1, 'the text is not valid UTF-8', { hint: ENCODING_HINT });
+  const isUtf16 = buffer.subarray(head.at, Math.min(head.end, head.at + 4)).includes(0);
+  if (isUtf16) throw new Fault(head.at, 'the text is not valid UTF-8', { hint: ENCODING_HINT });
   if (failure && (failure.at < head.end || head.isLast)) throw jsonFault(head, failure, isOneLine);
 }

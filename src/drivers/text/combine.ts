@@ -1,3 +1,4 @@
+import { SluiceError } from '../../values/errors.js';
 import { type FieldType, mergeFields, shareNotation } from './field-type.js';
 import { type TextLayout, TextSource } from './text-source.js';
 
@@ -6,6 +7,13 @@ const MOST_NOTICES = 5;
 /** Several files as one table. Columns match by name, and in any letter case where that leaves no doubt. */
 export function combineLayouts(label: string, layouts: readonly TextLayout[]): TextLayout {
   if (layouts.length === 1) return { ...layouts[0], label };
+  const isJson = ({ files }: TextLayout): boolean => files[0].format.name === 'json';
+  const other = layouts.find((layout) => isJson(layout) !== isJson(layouts[0]));
+  if (other) {
+    const [json, text] = isJson(other) ? [other, layouts[0]] : [layouts[0], other];
+    const hint = 'Read each kind by itself, and join them with UNION ALL.';
+    throw new SluiceError('INVALID_OPTION', `${json.label} is JSON, but ${text.label} is not`, { hint });
+  }
   const names: string[] = [];
   const fields: FieldType[] = [];
   const exact = new Map<string, number>();

@@ -14,8 +14,8 @@ export class Fault {
       readonly hint?: string;
       readonly code?: ErrorCode;
     } = {},
-    /** Where reading goes on if the record is skipped. By default that is the line after `offset`. */
-    readonly recordEnd?: number,
+    /** Where reading goes on if the record is skipped. By default that is the line after `offset`; null if it cannot. */
+    readonly recordEnd?: number | null,
   ) {}
 }
 

@@ -215,8 +215,8 @@ class RangeReader {
         return;
       } catch (error) {
         if (!(error instanceof Fault)) throw error;
-        if (!this.sieve) this.fault = error;
-        if (!this.sieve?.passOver(split, error)) return;
+        if (!this.sieve || error.recordEnd === null) this.fault = error;
+        if (this.fault || !this.sieve?.passOver(split, error)) return;
       }
     }
   }

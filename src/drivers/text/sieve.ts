@@ -14,20 +14,23 @@ const QUESTION_MARK = 0x3f;
 /** Takes bad records out of batches, for `on_error => 'skip'`. What it takes depends on no block or range. */
 export class Sieve {
   private rejections: Rejection[] = [];
-  /** Where the lines of the block begin that are not valid text. */
-  private invalidLines: number[] = [];
+  /** Where the block holds bytes that are not valid text. */
+  private invalidPlaces: number[] = [];
 
-  /** Notes the lines that are not UTF-8, and makes them harmless to a format. */
+  /** Notes the bytes that are not UTF-8, and makes them harmless to a format. */
   maskInvalidText({ block, at, end, isLast }: Split): void {
     const { buffer } = block.bytes;
-    this.invalidLines = [];
-    for (let start = firstInvalidLine(buffer, at, end, isLast); start >= 0 && start < end; ) {
-      const lineEnd = findLineEnd(buffer, start, end);
-      if (firstInvalidLine(buffer, start, lineEnd, isLast || lineEnd < end) >= 0) {
-        this.invalidLines.push(start);
-        for (let i = start; i < lineEnd; i++) if (buffer[i] >= 0x80) buffer[i] = QUESTION_MARK;
+    this.invalidPlaces = [];
+    // A line may hold several records, so only the runs of bytes that are at fault are noted.
+    for (let start = firstInvalidLine(buffer, at, end, isLast); start >= 0 && start < end; start++) {
+      if (buffer[start] < 0x80) continue;
+      let runEnd = start + 1;
+      while (runEnd < end && buffer[runEnd] >= 0x80) runEnd++;
+      if (firstInvalidLine(buffer, start, runEnd, isLast || runEnd < end) >= 0) {
+        this.invalidPlaces.push(start);
+        buffer.fill(QUESTION_MARK, start, runEnd);
       }
-      start = lineEnd + 1;
+      start = runEnd;
     }
   }
 
@@ -35,7 +38,7 @@ export class Sieve {
   passOver(split: Split, fault: Fault): boolean {
     const { buffer } = split.block.bytes;
     let end = fault.recordEnd;
-    if (end === undefined) {
+    if (typeof end !== 'number') {
       const lineEnd = findLineEnd(buffer, Math.max(split.at, fault.offset), split.end);
       if (!split.isLast && lineEnd + Number(buffer[lineEnd] === CR) >= split.end) return false;
       end = afterLineEnd(buffer, lineEnd, split.end);
@@ -45,14 +48,14 @@ export class Sieve {
     return true;
   }
 
-  /** The rows of the batch that hold a line which is not valid text. */
+  /** The rows of the batch that hold bytes which are not valid text. */
   invalidRows({ records, rows }: Split): number[] {
     const { starts, ends } = records as FieldWindows;
-    const lines = this.invalidLines;
+    const places = this.invalidPlaces;
     const found: number[] = [];
-    for (let row = 0, line = 0; row < rows && line < lines.length; row++) {
-      while (lines[line] < starts[row]) line++;
-      if (lines[line] < ends[row]) found.push(row);
+    for (let row = 0, next = 0; row < rows && next < places.length; row++) {
+      while (places[next] < starts[row]) next++;
+      if (places[next] < ends[row]) found.push(row);
     }
     return found;
   }
