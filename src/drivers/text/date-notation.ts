@@ -1,5 +1,6 @@
 import { type Text, textOf } from '../../values/text.js';
 import { MONTH_NAMES, validDate } from '../../values/time/calendar.js';
+import { SECOND } from '../../values/time/micros.js';
 import { parseTime } from '../../values/time/parse.js';
 import { isDigit } from '../../values/time/scan.js';
 import { parseOffset } from '../../values/time/zones.js';
@@ -43,6 +44,43 @@ export function readDate(value: string): WrittenDate | undefined {
   if (match) return dateFrom(match, match[4], monthNamed(match[3]), Number(match[1]), false);
   match = NAME_THEN_DAY.exec(named);
   return match ? dateFrom(match, match[3], monthNamed(match[1]), Number(match[2]), false) : undefined;
+}
+
+const PADDED_DATE = '31/12/2024'.length;
+const PADDED_MINUTE = '31/12/2024 23:59'.length;
+const PADDED_SECOND = '31/12/2024 23:59:59'.length;
+const [SPACE, MINUS, SLASH, COLON] = [0x20, 0x2d, 0x2f, 0x3a];
+
+/** NaN unless both are digits. */
+function twoDigits(buffer: Uint8Array, at: number): number {
+  return isDigit(buffer[at]) && isDigit(buffer[at + 1]) ? (buffer[at] - ZERO) * 10 + buffer[at + 1] - ZERO : Number.NaN;
+}
+
+/** What `readDate` gives for the commonest spellings with the year last, with no string made. */
+export function readPaddedDate({ bytes: { buffer }, start, end }: Text): WrittenDate | undefined {
+  const length = end - start;
+  const between = buffer[start + 2];
+  // A minus sign, a point or a slash.
+  if (length < PADDED_DATE || between < MINUS || between > SLASH || buffer[start + 5] !== between) return undefined;
+  const first = twoDigits(buffer, start);
+  const second = twoDigits(buffer, start + 3);
+  const year = 100 * twoDigits(buffer, start + 6) + twoDigits(buffer, start + 8);
+  if (!(year > 0 && first + second > 0)) return undefined;
+  let time: number | undefined;
+  if (length > PADDED_DATE) {
+    const hasSeconds = length === PADDED_SECOND && buffer[start + PADDED_MINUTE] === COLON;
+    if (!hasSeconds && length !== PADDED_MINUTE) return undefined;
+    if (buffer[start + PADDED_DATE] !== SPACE || buffer[start + 13] !== COLON) return undefined;
+    const hour = twoDigits(buffer, start + 11);
+    const minute = twoDigits(buffer, start + 14);
+    const seconds = hasSeconds ? twoDigits(buffer, start + 17) : 0;
+    if (!(hour < 24 && minute < 60 && seconds < 60)) return undefined;
+    time = ((hour * 60 + minute) * 60 + seconds) * SECOND;
+  }
+  const dayFirst = validDate(year, second, first);
+  const monthFirst = validDate(year, first, second);
+  if (dayFirst === undefined && monthFirst === undefined) return undefined;
+  return { dayFirst, monthFirst, hasShortYear: false, time, offset: undefined };
 }
 
 function dateFrom(

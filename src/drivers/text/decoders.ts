@@ -15,13 +15,14 @@ import { formatKind, strptimeParser } from '../../values/time/pattern.js';
 import { hasWord } from '../../values/time/scan.js';
 import { sessionZone, toInstant } from '../../values/time/zones.js';
 import { type Exact, MAX_DIGITS, type SqlType, scaleOf, typeName, type Value } from '../../values/types.js';
-import { type DateOrder, isTooFine, readClock, readDate, type WrittenDate } from './date-notation.js';
+import { type DateOrder, isTooFine, readClock, readDate, readPaddedDate, type WrittenDate } from './date-notation.js';
 import { dateFacts, FACTS_OF_KIND } from './evidence.js';
 import {
   type DecimalMark,
   doubleOf,
   exactOf,
   fitsDouble,
+  readLongExact,
   readNonFinite,
   readNumber,
   readShortExact,
@@ -80,8 +81,9 @@ export function quickDecoder({ type, mark, order }: Reading, facts: number, sett
       const written = writtenDateDecoder(type.kind, order, settings);
       return (text) => {
         if (isTooFine(text)) return undefined;
-        const value = iso(text);
-        const date = value === undefined ? readDate(text.toString()) : undefined;
+        const padded = readPaddedDate(text);
+        const value = padded ? undefined : iso(text);
+        const date = padded ?? (value === undefined ? readDate(text.toString()) : undefined);
         return date !== undefined && (dateFacts(date) & ~facts) === 0 ? written(date) : value;
       };
     }
@@ -102,6 +104,8 @@ function quickExactDecoder(type: SqlType, mark: DecimalMark, takesGroups: boolea
   return (text) => {
     const short = readShortExact(text, markByte, scale);
     if (!Number.isNaN(short)) return short;
+    const long = readLongExact(text, markByte, scale);
+    if (long !== undefined) return type.kind === 'integer' && !fitsInteger(long) ? undefined : long;
     const number = readNumber(text.toString(), mark);
     if (number === undefined || number.isCodeLike || number.exponent !== '') return undefined;
     if (number.isGrouped && !takesGroups) return undefined;

@@ -95,3 +95,38 @@ export function readShortExact({ bytes: { buffer }, start, end }: Text, markByte
   value *= POWERS_OF_TEN[missing];
   return first > start ? 0 - value : value;
 }
+
+const BIG_POWERS: bigint[] = [];
+
+function bigPower(exponent: number): bigint {
+  BIG_POWERS[exponent] ??= 10n ** BigInt(exponent);
+  return BIG_POWERS[exponent];
+}
+
+/** As `readShortExact`, for up to 30 digits once scaled, such as an id or a double printed in full. */
+export function readLongExact(
+  { bytes: { buffer }, start, end }: Text,
+  markByte: number,
+  scale: number,
+): Exact | undefined {
+  const first = buffer[start] === MINUS ? start + 1 : start;
+  let high = 0;
+  let low = 0;
+  let count = 0;
+  let mark = end;
+  for (let i = first; i < end; i++) {
+    const digit = buffer[i] - ZERO;
+    if (digit < 0 || digit > 9) {
+      if (buffer[i] !== markByte || mark < end || i + 1 === end) return undefined;
+      mark = i;
+    } else if (count++ < SAFE_DIGITS) high = high * 10 + digit;
+    else low = low * 10 + digit;
+  }
+  const digits = mark - first;
+  const missing = digits + scale - count;
+  if (digits <= 0 || missing < 0 || digits + scale > 2 * SAFE_DIGITS) return undefined;
+  if (digits > 1 && buffer[first] === ZERO) return undefined;
+  const afterHigh = Math.max(0, count - SAFE_DIGITS) + missing;
+  const value = BigInt(high) * bigPower(afterHigh) + BigInt(low === 0 ? 0 : low * POWERS_OF_TEN[missing]);
+  return narrow(first > start ? -value : value);
+}
