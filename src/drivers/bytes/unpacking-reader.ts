@@ -46,7 +46,8 @@ export class UnpackingReader implements ByteReader {
     }
     const available = this.hasEnded || this.failure ? this.buffered : this.buffered - TAIL_BYTES;
     if (available > 0 || this.hasEnded) return this.take(target.subarray(0, available));
-    if (this.failure) throw this.describeFailure(this.failure);
+    // Not thrown, so that the lane hands on the rows that it has before it fails.
+    if (this.failure) return Promise.reject(this.describeFailure(this.failure));
     return new Promise<void>((resolve) => {
       this.wake = resolve;
     }).then(() => this.read(target));
