@@ -46,21 +46,22 @@ const BUCKETS: u32 = 64;
 const BUCKET_BITS: u32 = 12;
 /** It stands before the first key of each record. */
 const OPENING: u32 = BUCKETS + (4 << BUCKET_BITS);
-const KEY_BYTES: u32 = 64;
+const KEY_BYTES: u32 = 128;
 const KEY_ROOM: u32 = 12_000;
 const SPELLINGS: u32 = OPENING + KEY_BYTES * (KEY_ROOM + 1);
-const SPELLING_ROOM: u32 = 1 << 20;
+const SPELLING_ROOM: u32 = 1 << 19;
 
-// A key begins with the lead that last came after its value, such as `, "name": `, and knows the key in that lead.
+// A key begins with two leads that have come after its value, such as `, "name": `. Each knows the key that it names.
 const LONGEST_LEAD: u32 = 32;
 const LEAD_MASK: u32 = 32;
 const LEAD_LENGTH: u32 = 36;
 const FOLLOWER: u32 = 40;
-const STARTS: u32 = 44;
-const ENDS: u32 = 48;
-const SPELLING: u32 = 52;
-const SPELLING_LENGTH: u32 = 56;
-const NEXT_IN_BUCKET: u32 = 60;
+const LEAD_BYTES: u32 = 48;
+const STARTS: u32 = 96;
+const ENDS: u32 = 100;
+const SPELLING: u32 = 104;
+const SPELLING_LENGTH: u32 = 108;
+const NEXT_IN_BUCKET: u32 = 112;
 
 function fail(at: u32, cause: i32): u32 {
   store<u32>(FAILED_AT, at);
@@ -139,8 +140,8 @@ function skipNumber(from: u32): u32 {
 }
 
 function skipWord(at: u32): u32 {
-  if (load<u32>(at) === NULL || load<u32>(at) === TRUE) return at + 4;
-  if (load<u8>(at) === 102 && load<u32>(at, 1) === FALSE) return at + 5;
+  const isFalse = <u32>(load<u8>(at) === 102) & <u32>(load<u32>(at, 1) === FALSE);
+  if (isFalse | <u32>(load<u32>(at) === TRUE) | <u32>(load<u32>(at) === NULL)) return at + 4 + isFalse;
   // The text may end inside a word.
   let end = at;
   while (end < at + 4 && <u32>load<u8>(end) - 97 < 26) end++;
@@ -215,8 +216,9 @@ function isSpelt(key: u32, start: u32, length: u32): bool {
 
 function clearKey(key: u32): void {
   memory.fill(key, 0, KEY_BYTES);
-  // No text matches this lead.
+  // No text matches these leads.
   memory.fill(key, 0xff, LONGEST_LEAD + 4);
+  memory.fill(key + LEAD_BYTES, 0xff, LONGEST_LEAD + 4);
 }
 
 /** The key that is spelt so, added if it is new. Exported to keep it out of the loop that calls it. */
@@ -256,6 +258,7 @@ function leadsOn(key: u32, at: u32): bool {
 
 function rememberLead(key: u32, start: u32, length: u32, follower: u32): void {
   if (length > LONGEST_LEAD) return;
+  for (let i: u32 = 0; i < LEAD_BYTES; i += 16) v128.store(key + i, v128.load(key + i), LEAD_BYTES);
   v128.store(key, v128.load(start));
   v128.store(key, v128.load(start, 16), 16);
   store<u32>(key, <u32>-1 >> (LONGEST_LEAD - length), LEAD_MASK);
@@ -278,6 +281,10 @@ function readObject(table: u32, from: u32, cell: u32): u32 {
     if (leadsOn(key, at)) {
       at = skipSpace(at + load<u32>(key, LEAD_LENGTH));
       key = load<u32>(key, FOLLOWER);
+    } else if (load<u8>(at) === CLOSE_OBJECT) return at + 1;
+    else if (leadsOn(key + LEAD_BYTES, at)) {
+      at = skipSpace(at + load<u32>(key + LEAD_BYTES, LEAD_LENGTH));
+      key = load<u32>(key + LEAD_BYTES, FOLLOWER);
     } else {
       const lead = at;
       at = skipSpace(at + <u32>(lead === from));

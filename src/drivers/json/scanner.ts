@@ -60,12 +60,12 @@ export interface Outcome {
 const REACHED = 4;
 const FAILED_AT = 5;
 const CAUSE = 6;
-const KEY_WORDS = 16;
+const KEY_WORDS = 32;
 const FIRST_KEY = 16 + 4096 + KEY_WORDS;
-const STARTS = 11;
-const ENDS = 12;
-const SPELLING = 13;
-const SPELLING_LENGTH = 14;
+const STARTS = 24;
+const ENDS = 25;
+const SPELLING = 26;
+const SPELLING_LENGTH = 27;
 
 /** The key of a record that is no object. */
 export const BARE_VALUE = 'value';
