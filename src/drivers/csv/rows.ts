@@ -42,6 +42,7 @@ export function readRows(piece: Piece, dialect: Dialect, limit: number): Rows {
   bytes.buffer.set(piece.bytes.buffer.subarray(0, end));
   const splitter = new RecordSplitter(dialect);
   const rows: Row[] = [];
+  const isAllValid = isUtf8(bytes.buffer.subarray(piece.start, end));
   let followsBlank = false;
   for (let at = piece.start; at < end && rows.length < limit; ) {
     const next = splitter.split(bytes, at, end, isLast);
@@ -54,7 +55,7 @@ export function readRows(piece: Piece, dialect: Dialect, limit: number): Rows {
     if (!isBlank) {
       const cells: (Text | null)[] = [];
       for (let i = 0; i < count; i++) cells.push(starts[i] < 0 ? null : new Text(bytes, starts[i], ends[i]));
-      const isValid = isUtf8(bytes.buffer.subarray(at, next));
+      const isValid = isAllValid || isUtf8(bytes.buffer.subarray(at, next));
       rows.push({ start: position + at, end: position + next, cells, looseQuotes, followsBlank, isValid });
     }
     followsBlank = isBlank;
