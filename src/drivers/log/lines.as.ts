@@ -121,8 +121,8 @@ function isInsideList(at: u32): bool {
   return load<u8>(at - 1) === 44 || load<u16>(at - 2) === 0x3a20 || load<u16>(at, 1) === 0x203a;
 }
 
-/** Where a field ends that the first byte of its literal does not end, or NO_MATCH. Exported so as not to be inlined. */
-export function findLiteral(extent: i32, start: u32, end: u32, step: u32): u32 {
+/** Where a field ends, byte by byte, or NO_MATCH. */
+function findLiteral(extent: i32, start: u32, end: u32, step: u32): u32 {
   // A missing value ends at once, so that a line with more fields before it does not pass.
   if (extent !== EXTENT_QUOTED && load<u8>(start) === LOG_DASH && load<u8>(start, 1) === load<u8>(step, 16))
     return hasLiteral(start + 1, end, step) ? start + 1 : NO_MATCH;
@@ -156,6 +156,7 @@ function takeStep(extent: i32, step: u32, recordEnds: u32, starts: u32, size: u3
   const mark = extent === EXTENT_WORD ? i8x16.splat(LOG_SPACE) : v128.load8_splat(step, 16);
   const other = i8x16.splat(extent === EXTENT_WORD ? 9 : LOG_BACKSLASH);
   let knownTime: u32 = 0;
+  let hasMisses = false;
   for (let i: u32 = 0; i < size; i += 4) {
     const start = load<u32>(starts + i);
     const end = load<u32>(recordEnds + i);
@@ -172,12 +173,26 @@ function takeStep(extent: i32, step: u32, recordEnds: u32, starts: u32, size: u3
         to = isValid ? start + LOG_TIME_BYTES : NO_MATCH;
       }
       if (extent === EXTENT_BARE && to === start + 16) to = findEither(to, end, mark, mark);
-      const hasHead = to + length <= end && ((load<u64>(to) ^ literal) & mask) === 0;
-      if (extent === EXTENT_LIST || !hasHead || (length > 8 && !hasLiteral(to, end, step)))
-        to = extent <= EXTENT_LIST ? findLiteral(extent, start, end, step) : NO_MATCH;
+      if (extent === EXTENT_LIST || to + length > end || (load<u64>(to) ^ literal) & mask) {
+        to = NO_MATCH;
+        hasMisses = true;
+      }
     }
     store<u32>(starts + size + i, to);
     store<u32>(starts + 2 * size + i, to + length);
+  }
+  if (hasMisses || length > 8) lookCloser(extent, step, recordEnds, starts, size);
+}
+
+/** For the fields that did not end at the first chance, and for long literals. Exported so as not to be inlined. */
+export function lookCloser(extent: i32, step: u32, recordEnds: u32, starts: u32, size: u32): void {
+  for (let i: u32 = 0; i < size; i += 4) {
+    const start = load<u32>(starts + i);
+    const end = load<u32>(recordEnds + i);
+    if (start > end || hasLiteral(load<u32>(starts + size + i), end, step)) continue;
+    const to = extent <= EXTENT_LIST ? findLiteral(extent, start, end, step) : NO_MATCH;
+    store<u32>(starts + size + i, to);
+    store<u32>(starts + 2 * size + i, to + load<u32>(step, 4));
   }
 }
 
