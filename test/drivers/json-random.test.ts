@@ -34,7 +34,7 @@ const PIECES = [
   '[',
   ']',
   ',',
-  'a longer run of plain text',
+  'a longer run of plain text, which is more than one look takes in',
 ];
 const KEYS = ['a', 'A', 'b c', 'é"', 'null', 'a key that is longer than one lead can hold', 'x', 'y'];
 const listOf = (length, item) => Array.from({ length }, item);

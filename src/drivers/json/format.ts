@@ -2,7 +2,7 @@ import { findLineEnd } from '../csv/splitter.js';
 import { BLOCK_BYTES, type Block } from '../text/block.js';
 import { defineFormat, Fault, type RecordFormat, type Split } from '../text/format.js';
 import { jsonFault } from './faults.js';
-import { Scanner, skipRecords, skipSpace } from './scanner.js';
+import { markText, Scanner, skipRecords, skipSpace } from './scanner.js';
 
 /** Only `inArray` changes what is read; the rest helps to find a record from the middle of another. */
 export interface JsonShape {
@@ -36,6 +36,7 @@ class JsonFormat implements RecordFormat {
     const buffer = block.bytes.buffer.subarray(0, end);
     const mayReadOn = !isLast && end - from < BLOCK_BYTES;
     let at = this.candidateAfter(buffer, from);
+    if (!isOneLine) markText(block, at, end);
     for (let trials = 0; at < end && !isOneLine && trials < MOST_TRIALS; trials++) {
       const stop = Math.min(end, at + TRIAL_BYTES);
       const { reached, failure } = skipRecords({ block, at, stop, end, isLast }, inArray);

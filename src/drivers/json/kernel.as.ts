@@ -70,6 +70,7 @@ function fail(at: u32, cause: i32): u32 {
 }
 
 function skipSpace(from: u32): u32 {
+  if (load<u8>(from) > SPACE) return from;
   let at = from;
   for (let byte = load<u8>(at); byte <= SPACE; byte = load<u8>(++at)) {
     if (byte !== SPACE && byte !== LF && byte !== CR && byte !== TAB) break;
@@ -92,19 +93,53 @@ function escaped(letter: u8): u8 {
   return letter === 98 ? 8 : letter === 102 ? 12 : 0;
 }
 
+// Two bitmaps with a bit for each byte, by its offset. Each value's place depends on the end of the one before, and a
+// bitmap gives that end sooner than a vector comparison does.
+let stringStops: u32 = 0;
+let nonDigits: u32 = 0;
+const BITS_AT_ONCE: u32 = 56;
+
+function markSixteen(at: u32, stops: u32, others: u32): void {
+  const bytes = v128.load(at);
+  // With this bit flipped, the quote comes straight after the control characters.
+  const quotesAndControls = i8x16.le_u(v128.xor(bytes, i8x16.splat(2)), i8x16.splat(SPACE));
+  store<u16>(stops, i8x16.bitmask(v128.or(quotesAndControls, i8x16.eq(bytes, i8x16.splat(BACKSLASH)))));
+  store<u16>(others, i8x16.bitmask(i8x16.gt_s(i8x16.add(bytes, i8x16.splat(<i8>(128 - ZERO))), i8x16.splat(-128 + 9))));
+}
+
+/** Must come before the text is read. Each bitmap is given by where the bit of offset 0 would lie. */
+export function markJson(start: u32, end: u32, stops: u32, others: u32): void {
+  stringStops = stops;
+  nonDigits = others;
+  for (let at = start & ~63; at <= end; at += 64) {
+    const stop = stops + (at >> 3);
+    const other = others + (at >> 3);
+    markSixteen(at, stop, other);
+    markSixteen(at + 16, stop + 2, other + 2);
+    markSixteen(at + 32, stop + 4, other + 4);
+    markSixteen(at + 48, stop + 6, other + 6);
+  }
+}
+
+/** The next byte that is marked, or some byte before it. */
+function towardMark(bitmap: u32, at: u32): u32 {
+  return at + <u32>ctz((load<u64>(bitmap + (at >> 3)) >> (at & 7)) | ((<u64>1) << BITS_AT_ONCE));
+}
+
 function skipString(from: u32): u32 {
-  let at = from + 1;
+  const stop = towardMark(stringStops, from + 1);
+  return load<u8>(stop) === QUOTE ? stop + 1 : skipJsonString(stop);
+}
+
+/** The rest of a string that is long or has escapes. Exported to keep it out of the loops that call it. */
+export function skipJsonString(from: u32): u32 {
+  let at = from;
   while (true) {
-    const bytes = v128.load(at);
-    const marks = v128.or(i8x16.eq(bytes, i8x16.splat(QUOTE)), i8x16.eq(bytes, i8x16.splat(BACKSLASH)));
-    const found = i8x16.bitmask(v128.or(marks, i8x16.le_u(bytes, i8x16.splat(SPACE - 1))));
-    if (found === 0) {
-      at += 16;
-      continue;
-    }
-    at += ctz(found);
-    if (load<u8>(at) === QUOTE) return at + 1;
-    if (load<u8>(at) !== BACKSLASH) return fail(at, WANTS_STRING_END);
+    at = towardMark(stringStops, at);
+    const byte = load<u8>(at);
+    if (byte === QUOTE) return at + 1;
+    if (byte < SPACE) return fail(at, WANTS_STRING_END);
+    if (byte !== BACKSLASH) continue;
     const letter = load<u8>(at, 1);
     at += 2;
     if (letter === 117) {
@@ -114,18 +149,15 @@ function skipString(from: u32): u32 {
 }
 
 function skipDigits(from: u32): u32 {
-  let at = from;
-  let count: u32 = 16;
-  for (; count === 16; at += count) {
-    const digits = i8x16.le_u(i8x16.sub(v128.load(at), i8x16.splat(ZERO)), i8x16.splat(9));
-    count = ctz(~i8x16.bitmask(digits));
-  }
+  let at = towardMark(nonDigits, from);
+  if (at - from === BITS_AT_ONCE) while (<u32>load<u8>(at) - ZERO < 10) at++;
   return at;
 }
 
 function skipNumber(from: u32): u32 {
-  const first = from + <u32>(load<u8>(from) === MINUS);
+  let first = from;
   let at = skipDigits(first);
+  if (at === first && load<u8>(first) === MINUS) at = skipDigits(++first);
   if (at === first) return fail(at, at === from ? WANTS_VALUE : WANTS_DIGIT);
   if (<i32>(load<u8>(first) === ZERO) & <i32>(at > first + 1)) return first + 1;
   if (load<u8>(at) === POINT) {

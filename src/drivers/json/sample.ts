@@ -4,7 +4,7 @@ import { findLineEnd } from '../csv/splitter.js';
 import { BLOCK_BYTES, Block } from '../text/block.js';
 import { type FieldType, widenField } from '../text/field-type.js';
 import type { Split } from '../text/format.js';
-import { Scanner, skipRecords, skipSpace } from './scanner.js';
+import { markText, Scanner, skipRecords, skipSpace } from './scanner.js';
 
 /** The first bytes of a file in a block, from the first that is not white space. */
 export type Head = Pick<Split, 'block' | 'at' | 'stop' | 'end' | 'isLast'>;
@@ -25,6 +25,7 @@ export function readHead(input: Input, capacity = BLOCK_BYTES): Head {
   const hasMark = buffer.toString('utf8', block.dataAt, block.dataAt + Math.min(3, length)) === BYTE_ORDER_MARK;
   const end = block.dataAt + length;
   const at = skipSpace(buffer, block.dataAt + (hasMark ? 3 : 0), end);
+  markText(block, at, end);
   const head = { block, at, stop: end, end, isLast: length === input.size && !input.isHead };
   if (length === input.size || capacity >= LONGEST_HEAD || holdsRecord(head)) return head;
   block.giveBack();

@@ -4,6 +4,7 @@ import type { FieldWindows, Split } from '../text/format.js';
 
 /** See kernel.as.ts. */
 export interface JsonKernel {
+  markJson(start: number, end: number, stops: number, others: number): void;
   clearJsonKeys(table: number): void;
   readJsonRecords(
     table: number,
@@ -79,15 +80,28 @@ export function skipSpace(buffer: Uint8Array, from: number, end: number): number
   return at;
 }
 
-function outcomeOf({ words, bytes: { buffer } }: Block, end: number, run: () => void): Outcome {
+function withZeroAt({ bytes: { buffer } }: Block, end: number, run: () => void): void {
   const covered = buffer[end];
   buffer[end] = 0;
   run();
   buffer[end] = covered;
+}
+
+function outcomeOf(block: Block, end: number, run: () => void): Outcome {
+  const { words } = block;
+  withZeroAt(block, end, run);
   const failure = words[CAUSE] === 0 ? undefined : { at: words[FAILED_AT], cause: CAUSES[words[CAUSE] - 1] };
   return { reached: words[REACHED], failure };
 }
 
+/** Must come before records are read from these bytes. */
+export function markText(block: Block, at: number, end: number): void {
+  const { masksAt, dataAt } = block;
+  const stops = masksAt + 8 - (dataAt >> 3);
+  withZeroAt(block, end, () => block.kernel.markJson(at, end, stops, stops + (dataAt - masksAt) / 2));
+}
+
+/** The text may be cut short of what was marked, at a line end. */
 export function skipRecords(
   { block, at, stop, end, isLast }: Pick<Split, 'block' | 'at' | 'stop' | 'end' | 'isLast'>,
   inArray: boolean,
@@ -102,6 +116,7 @@ export class Scanner {
   /** It takes the room of the index, which JSON has no use for. */
   private readonly table: number;
   private placed = 0;
+  private generation = -1;
   /** The set that has been told of keys which the table holds, and so would not tell of again. */
   private told: Set<string> | undefined;
 
@@ -119,6 +134,8 @@ export class Scanner {
     const { split, table, inArray } = this;
     const { block, records, capacity } = split;
     if (this.told && this.told !== split.newKeys) this.forgetKeys();
+    if (this.generation !== split.generation) markText(block, split.at, split.end);
+    this.generation = split.generation;
     // A record that was skipped may have left white space.
     split.at = skipSpace(block.bytes.buffer, split.at, split.end);
     for (const { starts, ends } of split.fields) {

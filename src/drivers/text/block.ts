@@ -71,13 +71,15 @@ export class Block {
   readonly separatorsAt = COLUMNS_AT + COLUMN_BYTES;
   readonly rowEndsAt = this.separatorsAt + 4 * (BLOCK_BYTES + MARGIN);
   readonly masksAt = this.rowEndsAt + 4 * (BLOCK_BYTES + MARGIN);
-  readonly dataAt = this.masksAt + BLOCK_BYTES / 4 + MARGIN;
+  /** It comes after two bits of masks for each of its bytes. */
+  readonly dataAt: number;
   /** As long as the data, for values that must be rewritten. It takes no memory until it is touched. */
   readonly spareAt: number;
   private hasCalendar = false;
 
   private constructor(readonly capacity: number) {
     kernelModule ??= new WebAssembly.Module(readFileSync(createRequire(import.meta.url).resolve('#kernel')));
+    this.dataAt = this.masksAt + Math.ceil(capacity / 256) * 64 + MARGIN;
     this.spareAt = this.dataAt + capacity + MARGIN;
     const memory = new WebAssembly.Memory({ initial: Math.ceil((this.spareAt + capacity + MARGIN) / WASM_PAGE) });
     this.kernel = new WebAssembly.Instance(kernelModule, { env: { memory } }).exports as Kernel;
