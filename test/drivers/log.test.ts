@@ -267,6 +267,7 @@ test.each([
   ["read_log(?, format => 'common', pattern => '(?<a>.)')", /not both/],
   ["read_log(?, pattern => '(a)')", /no named group/],
   ["read_log(?, start => '(')", /invalid regular expression/],
+  ["read_log(?, format => 'logfmt')", /no key=value pair/],
   ['read_log(?)', /none of the named log formats/],
 ])('%s is refused', (source, message) => expect(rowsOf(`SELECT * FROM ${source}`, 'text')).rejects.toThrow(message));
 

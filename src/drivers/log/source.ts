@@ -123,6 +123,13 @@ function layoutBy(head: Head, grammar: Grammar, options: TypeOptions): TextLayou
   const typed = hasKeys && !Array.isArray(options.types) ? Object.keys(options.types ?? {}) : [];
   const isSampled = (key: string): boolean => grammar.names.some((name) => name.toLowerCase() === key.toLowerCase());
   const names = [...grammar.names, ...typed.filter((key) => !isSampled(key))];
+  if (names.length === 0) {
+    const file = head.input.name;
+    throw new SluiceError('INVALID_OPTION', `${file} has no key=value pair in its first records`, {
+      file,
+      hint: "Name a key, as in types => {'msg': 'text'}, or leave the first lines out with skip.",
+    });
+  }
   const format = logFormat({ cutting, start });
   const rows = sampleRows(head, format, names);
   const columns = typedColumns(head.input, names, rows, options, types);
