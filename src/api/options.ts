@@ -1,5 +1,6 @@
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import type { Tuning } from '../exec/execution.js';
+import { LARGEST_ARENA } from '../exec/memory/arena.js';
 import { quoted, SluiceError } from '../values/errors.js';
 import { suggestion } from '../values/names.js';
 
@@ -12,7 +13,7 @@ export interface OpenOptions {
   readonly attach?: Readonly<Record<string, string | object | undefined>>;
   /** The attached databases that may be written to. */
   readonly writable?: readonly string[];
-  /** What all running queries of the handle may hold together, such as `'512MB'`. Beyond it they spill. By default a quarter of the machine's or container's memory, up to 4 GB. */
+  /** What all running queries of the handle may hold together, such as `'512MB'`. Beyond it they spill. By default a quarter of the machine's or container's memory. No more than 4 GB is ever used. */
   readonly memory?: string | number;
   /** By default, one for each core. */
   readonly threads?: number;
@@ -71,7 +72,6 @@ const BYTE_UNITS = {
 };
 const TIME_UNITS = { '': 1, ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000 };
 const DEFAULT_MEMORY_SHARE = 0.25;
-const LARGEST_DEFAULT_MEMORY = 4 * 2 ** 30;
 const MOST_THREADS = 256;
 
 function amount(
@@ -141,10 +141,10 @@ export function resolveOptions(options: InternalOptions): {
     throw new SluiceError('INVALID_OPTION', `threads must be a whole number from 1 to ${MOST_THREADS}, not ${threads}`);
   }
   const available = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
-  const share = Math.min(LARGEST_DEFAULT_MEMORY, available * DEFAULT_MEMORY_SHARE);
+  const share = available * DEFAULT_MEMORY_SHARE;
   const memory =
     options.memory === undefined
       ? share
       : Math.min(totalmem(), amount('memory', options.memory, BYTE_UNITS, '512MB or 2GB'));
-  return { memory, threads, tempDir, timezone };
+  return { memory: Math.min(memory, LARGEST_ARENA), threads, tempDir, timezone };
 }

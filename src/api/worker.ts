@@ -12,4 +12,7 @@ import type { Reply, Request } from '../exec/scheduling/messages.js';
 const port = parentPort as MessagePort;
 const lane = new Lane((reply) => port.postMessage(reply));
 port.on('message', (request: Request) => lane.receive(request));
+port.on('messageerror', (error) => {
+  throw error;
+});
 port.postMessage({ kind: 'ready' } satisfies Reply);

@@ -16,11 +16,11 @@ declare const WebAssembly: {
   Memory: new (limits: { initial: number; maximum: number; shared: true }) => { buffer: SharedArrayBuffer };
 };
 
-const MOST_WASM_PAGES = 1 << 16;
+/** V8 sends a view to another thread with 32-bit offsets and lengths. */
+export const LARGEST_ARENA = 2 ** 32 - PAGE_BYTES;
 
 /** A WebAssembly memory is mapped without a claim on swap. A few plain blocks of this size would make starting a child process fail. */
 function reserve(pages: number): SharedArrayBuffer {
-  if (pages > MOST_WASM_PAGES) return new SharedArrayBuffer(pages * PAGE_BYTES);
   return new WebAssembly.Memory({ initial: pages, maximum: pages, shared: true }).buffer;
 }
 

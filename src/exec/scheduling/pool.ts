@@ -109,6 +109,11 @@ export class Pool {
     }
   }
 
+  private lose(lane: LaneLink, cause: Error): void {
+    this.workers.delete(lane);
+    for (const listener of [...this.listeners.values()]) listener.lose(lane, cause);
+  }
+
   private tuneCompiler(): void {
     if (this.isTuned || !this.options.usesCallingThread || [...this.workers.keys()].some((lane) => !lane.isReady))
       return;
@@ -126,10 +131,13 @@ export class Pool {
     worker.on('error', (error) => {
       cause = error;
     });
-    worker.on('exit', () => {
-      this.workers.delete(lane);
-      for (const listener of [...this.listeners.values()]) listener.lose(lane, cause);
+    // A lost message would leave a task without its end, or give that end to the next task.
+    worker.on('messageerror', (error) => {
+      cause = error;
+      worker.removeAllListeners('message');
+      void worker.terminate();
     });
+    worker.on('exit', () => this.lose(lane, cause));
     worker.unref();
     this.workers.set(lane, worker);
   }
