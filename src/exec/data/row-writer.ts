@@ -7,7 +7,7 @@ import { allRows, type Vector, withRoom } from './vectors.js';
 export type RowConsumer = (partition: number, data: Uint8Array, rows: number) => void;
 
 const MOST_PER_PARTITION = 1 << 17;
-const MOST_IN_ALL = 1 << 23;
+const MOST_IN_ALL = 1 << 24;
 const LEAST_PER_PARTITION = 256;
 /** Between partitions: a copy may run over its end, and equal strides would share cache sets. */
 const GAP = 72;

@@ -46,10 +46,13 @@ export interface Stored extends StoreSpec {
 /** What a storing sink emits. */
 type NewParts = ReadonlyMap<number, Part>;
 
+const WRITES_PER_MESSAGE = 1024;
+
 /** Writes rows to the partitions of a store, and tells the coordinator where they are. */
 export class PartitionWriter {
   readonly rows: RowWriter;
   private parts = new Map<number, Part>();
+  private writes = 0;
 
   constructor(
     { store: handle, types }: StoreSpec,
@@ -60,6 +63,7 @@ export class PartitionWriter {
     this.rows = new RowWriter(new RowLayout(types), partitions, context.workspace(), (partition, data, rows) => {
       if (!this.parts.has(partition)) this.parts.set(partition, emptyPart());
       store.write(this.parts.get(partition) as Part, data, rows);
+      if (++this.writes % WRITES_PER_MESSAGE === 0) this.emitParts();
     });
   }
 
@@ -69,6 +73,10 @@ export class PartitionWriter {
 
   announce(): void {
     this.rows.flush();
+    this.emitParts();
+  }
+
+  private emitParts(): void {
     if (this.parts.size > 0) this.context.emit(this.parts satisfies NewParts);
     this.parts = new Map();
   }
@@ -142,7 +150,8 @@ export function storeByHash(
   return storeThrough(operation, stream, partitions, (spec) => byHashSink({ ...spec, keys, partitions, seed }));
 }
 
-const MOST_PARTITIONS = 2048;
+/** More would make each write so small that the list of them outgrows the budget. A large partition is split again. */
+const MOST_PARTITIONS = 256;
 
 /** How many partitions of about `target` bytes to make. */
 export function partitionCount(bytes: number, target: number): number {

@@ -24,6 +24,8 @@ export interface LaneLink {
   send(request: Request): void;
 }
 
+/** Lanes make little garbage, and by default each would let 48 MB of it gather. */
+const WORKER_LIMITS = { maxYoungGenerationSizeMb: 6 };
 const IDLE_MILLISECONDS = 30_000;
 /** Below this, starting threads takes longer than the work. */
 const WORTH_STARTING_THREADS = 8 << 20;
@@ -124,7 +126,11 @@ export class Pool {
   private startWorker(): void {
     const { Worker } = process.getBuiltinModule('node:worker_threads');
     // A spill file outlives the thread that opened it, and the parent's flags may name a script of their own.
-    const worker = new Worker(this.options.workerFile(), { trackUnmanagedFds: false, execArgv: [] });
+    const worker = new Worker(this.options.workerFile(), {
+      trackUnmanagedFds: false,
+      execArgv: [],
+      resourceLimits: WORKER_LIMITS,
+    });
     const lane: LaneLink = { isReady: false, send: (request) => worker.postMessage(request) };
     let cause = new Error('it was stopped');
     worker.on('message', (reply: Reply) => this.hear(lane, reply));
