@@ -4,11 +4,11 @@ import { Execution, Restart, type Statistics } from '../exec/execution.js';
 import { Executor } from '../exec/executor.js';
 import type { Operation, ReadableTable } from '../exec/operation.js';
 import type { Stream } from '../exec/pipeline.js';
-import type { Table } from '../plan/catalog.js';
-import type { Column } from '../plan/expressions.js';
+import type { Table, TableField } from '../plan/catalog.js';
+import { argsOf, type Column, type Expr } from '../plan/expressions.js';
 import { optimize } from '../plan/optimizer.js';
 import { columnsOf, type Relation, type Scan } from '../plan/relations.js';
-import { containsNode, referencedColumns } from '../plan/traversal.js';
+import { containsNode, exprsOf, inputsOf, referencedColumns } from '../plan/traversal.js';
 import { TypeMismatch, Typer } from '../plan/typing.js';
 import { type Binding, type Catalog, Pending, type View } from '../translate/binding/binder.js';
 import { tooDeep } from '../translate/syntax/parser.js';
@@ -23,6 +23,7 @@ import { milliseconds, type QueryOptions } from './options.js';
 /** One try at a statement: what it is bound with, and what runs it. */
 export class Attempt {
   readonly binding: Binding;
+  private readonly plans: Relation[] = [];
 
   constructor(
     readonly query: Query,
@@ -45,7 +46,16 @@ export class Attempt {
   }
 
   plan(relation: Relation): Relation {
-    return optimize(relation, this.binding.typer, this.query.engine.options);
+    const plan = optimize(relation, this.binding.typer, this.query.engine.options);
+    this.plans.push(plan);
+    return plan;
+  }
+
+  /** The fields of tables that the plans cast to another type. */
+  castFields(): TableField[] {
+    const casts = (expr: Expr): readonly Expr[] => (expr.kind === 'cast' ? expr.args : argsOf(expr).flatMap(casts));
+    const inTree = (node: Relation): Expr[] => [...exprsOf(node).flatMap(casts), ...inputsOf(node).flatMap(inTree)];
+    return referencedColumns(this.plans.flatMap(inTree)).flatMap(({ id }) => this.binding.fields.get(id) ?? []);
   }
 
   async open(plan: Relation): Promise<{ operation: Operation; stream: Stream }> {
@@ -249,7 +259,8 @@ export class Query implements Catalog {
       this.conflicts.push(() => error);
       return undefined;
     }
-    const notes = await Promise.all((fields ?? []).flatMap(({ typeNote }) => typeNote?.() ?? []));
+    const suspects = fields ?? (error.code === 'INVALID_VALUE' ? attempt.castFields() : []);
+    const notes = await Promise.all(suspects.flatMap(({ typeNote }) => typeNote?.() ?? []));
     throw notes.length > 0 ? Object.assign(error, { hint: [...notes, error.hint ?? ''].join(' ').trim() }) : error;
   }
 
