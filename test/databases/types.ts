@@ -94,20 +94,24 @@ export function types({ server, db, either, isPostgres, rows, texts, handle }) {
     expect(await rows('SELECT length(body) FROM crm.wide ORDER BY id')).toEqual([[1], [900000], [1]]);
   });
 
-  test.runIf(isPostgres)('a value that Sluice cannot hold is an error that names the column', async () => {
-    await server.query(`CREATE TABLE odd (total numeric, due date); INSERT INTO odd VALUES ('NaN', 'infinity')`);
-    for (const column of ['total', 'due'])
-      await expect(rows(`SELECT ${column} FROM crm.odd`)).rejects.toMatchObject({ code: 'INVALID_VALUE', column });
-  });
+  if (isPostgres)
+    test('a value that Sluice cannot hold is an error that names the column', async () => {
+      await server.query(`CREATE TABLE odd (total numeric, due date); INSERT INTO odd VALUES ('NaN', 'infinity')`);
+      for (const column of ['total', 'due'])
+        await expect(rows(`SELECT ${column} FROM crm.odd`)).rejects.toMatchObject({ code: 'INVALID_VALUE', column });
+    });
 
-  test.runIf(!isPostgres)('a date that is in no calendar is NULL with a notice, also to the server', async () => {
-    await server.query(`SET @mode = @@sql_mode, sql_mode = 'ALLOW_INVALID_DATES'; CREATE TABLE odd (due date NOT NULL);
+  if (!isPostgres)
+    test('a date that is in no calendar is NULL with a notice, also to the server', async () => {
+      await server.query(`SET @mode = @@sql_mode, sql_mode = 'ALLOW_INVALID_DATES'; CREATE TABLE odd (due date NOT NULL);
       INSERT INTO odd VALUES ('2020-05-00'), ('0000-00-00'), ('2021-02-30'), ('2020-05-01'); SET sql_mode = @mode`);
-    expect(await rows('SELECT due FROM crm.odd ORDER BY due')).toEqual([['2020-05-01'], [null], [null], [null]]);
-    expect(db.notices.join()).toContain('"due"');
-    expect(await rows("SELECT count(*), min(due) FROM crm.odd WHERE due < '2030-01-01'")).toEqual([[1, '2020-05-01']]);
-    expect(await rows('SELECT count(*) FROM crm.odd WHERE due IS NULL')).toEqual([[3]]);
-  });
+      expect(await rows('SELECT due FROM crm.odd ORDER BY due')).toEqual([['2020-05-01'], [null], [null], [null]]);
+      expect(db.notices.join()).toContain('"due"');
+      expect(await rows("SELECT count(*), min(due) FROM crm.odd WHERE due < '2030-01-01'")).toEqual([
+        [1, '2020-05-01'],
+      ]);
+      expect(await rows('SELECT count(*) FROM crm.odd WHERE due IS NULL')).toEqual([[3]]);
+    });
 
   test('tables, views and schemas are found by name in any letter case', async () => {
     const [table, column] = either(['"Order Lines"', '"a.b as ""c?"'], ['`Order Lines`', '`a.b as "c?`']);

@@ -76,8 +76,9 @@ export function writes({ server, db, either, isPostgres, rows, texts, handle, po
     expect(await rows('SELECT count(*), sum(n) FROM crm.widened')).toEqual([[300000, 300000.5]]);
   });
 
-  test.runIf(!isPostgres)('a table without transactions is refused', async () => {
-    await server.query('CREATE TABLE plain (id integer) ENGINE = MyISAM');
-    await expect(db.query('INSERT INTO crm.plain VALUES (1)')).rejects.toMatchObject({ code: 'UNSUPPORTED' });
-  });
+  if (!isPostgres)
+    test('a table without transactions is refused', async () => {
+      await server.query('CREATE TABLE plain (id integer) ENGINE = MyISAM');
+      await expect(db.query('INSERT INTO crm.plain VALUES (1)')).rejects.toMatchObject({ code: 'UNSUPPORTED' });
+    });
 }
