@@ -117,6 +117,7 @@ export class Execution {
     const dispatcher = new Dispatcher(
       pool,
       options.isSerial ? lanes.slice(-1) : lanes,
+      !options.isSerial && !tuning.alwaysParallel,
       spec,
       stream.branches,
       (tallies) => this.add(tallies),

@@ -62,6 +62,7 @@ export class Dispatcher implements LaneListener {
   constructor(
     private readonly pool: Pool,
     private readonly lanes: readonly LaneLink[],
+    private readonly mayStartLocally: boolean,
     private readonly spec: PipelineSpec,
     private readonly branches: readonly Branch[],
     private readonly onTallies: (tallies: ReadonlyMap<number, OperatorTally>) => void,
@@ -192,6 +193,9 @@ export class Dispatcher implements LaneListener {
 
   private freeLane(): LaneLink | undefined {
     if (this.unread.length >= UNREAD_TASKS_PER_LANE * this.lanes.length) return undefined;
+    // The first rows should not wait for threads to start.
+    if (this.nextIndex === 0 && this.mayStartLocally && !this.lanes.some((lane) => lane.isReady))
+      return this.pool.local;
     const load = (lane: LaneLink): number => (lane.isReady ? (this.unfinished.get(lane)?.length ?? 0) : TASKS_PER_LANE);
     const idlest = this.lanes.reduce((best, lane) => (load(lane) < load(best) ? lane : best));
     return load(idlest) < TASKS_PER_LANE ? idlest : undefined;

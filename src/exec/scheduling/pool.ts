@@ -37,7 +37,7 @@ export class Pool {
   readonly threads: number;
   private readonly workers = new Map<LaneLink, Worker>();
   private readonly listeners = new Map<number, LaneListener>();
-  private readonly local: LaneLink;
+  readonly local: LaneLink;
   private currentArena: Arena | undefined;
   private isTuned = false;
   private users = 0;
